@@ -1,0 +1,7 @@
+#include "bindings/common.hpp"
+
+namespace fasthclust {
+
+void bind_trees(py::module_& /*module*/) {}
+
+}  // namespace fasthclust

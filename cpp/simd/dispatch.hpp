@@ -1,0 +1,35 @@
+// Run-time choice of instruction set.
+//
+// Each simd/NAME_kernels.cpp is compiled once per set, and exports one table of function pointers, which its
+// header declares as a struct. Callers write `kernels<RowKernels>().argmin(...)`.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace fasthclust {
+
+enum class InstructionSet : std::uint8_t { baseline, avx2, avx512 };
+
+// The widest set that the processor has, or the one that the environment variable FASTHCLUST_SIMD names.
+InstructionSet active_instruction_set();
+
+std::string name_of(InstructionSet set);
+
+std::vector<std::string> supported_instruction_sets();
+
+// Specialised by the kernel file of `Table`.
+template <class Table, InstructionSet Set>
+const Table& kernel_table();
+
+template <class Table>
+const Table& kernels() {
+#ifdef FASTHCLUST_X86
+  if (active_instruction_set() == InstructionSet::avx512) return kernel_table<Table, InstructionSet::avx512>();
+  if (active_instruction_set() == InstructionSet::avx2) return kernel_table<Table, InstructionSet::avx2>();
+#endif
+  return kernel_table<Table, InstructionSet::baseline>();
+}
+
+}  // namespace fasthclust

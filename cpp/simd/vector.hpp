@@ -1,0 +1,22 @@
+// Included by kernel files only.
+//
+// The linker keeps one copy of each inline function, and might keep the AVX-512 one. So kernel files put their
+// helpers in an unnamed namespace, and use no standard containers, algorithms or dynamic initialisers.
+#pragma once
+
+#include <xsimd/xsimd.hpp>
+
+#include "simd/dispatch.hpp"
+#include "support/types.hpp"
+
+namespace fasthclust {
+
+constexpr InstructionSet compiled_set = InstructionSet::FASTHCLUST_KERNEL_SET;
+
+using Doubles = xsimd::batch<double>;
+using Floats = xsimd::batch<float>;
+
+constexpr Index double_lanes = Doubles::size;
+constexpr Index float_lanes = Floats::size;
+
+}  // namespace fasthclust

@@ -1,0 +1,97 @@
+// Threads, cancellation and progress. All use of OpenMP is in team.cpp.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <functional>
+#include <vector>
+
+#include "support/types.hpp"
+
+namespace fasthclust {
+
+// Thrown inside a job whose caller has given up on it.
+struct Cancelled : std::exception {};
+
+// The threads of one job. The leader runs the algorithm, and the others help with its loops.
+//
+// A loop has no barrier: the leader waits only for tasks that a helper has begun, and does the rest itself.
+// So a loop of a few microseconds is worth sharing, and a helper that loses its core holds nobody up for long.
+class Team {
+ public:
+  // A team of the calling thread alone.
+  Team() = default;
+
+  // Runs `job` on up to `threads` threads, and calls `watch` on the calling thread every few milliseconds with
+  // the share of the work that is done. An exception from either stops the job and is passed on.
+  static void run(int threads, const std::function<void(Team&)>& job, const std::function<void(double)>& watch);
+
+  // What OpenMP's settings, the CPU affinity and the container's quota allow the calling thread now.
+  static int default_size();
+
+  static bool has_openmp();
+
+  int size() const { return static_cast<int>(cursors_.size()); }
+
+  // Calls body(task, thread) for each task in [0, count), with thread in [0, size()). Thread t takes the tasks
+  // t, t + size(), ... in order before it takes another's, so repeated loops find their data in the same cache.
+  // Only the leader may call this, and not from inside a task. A task should last well under 0.1 s.
+  template <class Body>
+  void for_each(Index count, const Body& body) {
+    if (count > 1 && size() > 1) {
+      share({count, &body, [](const void* state, Index task, int thread) {
+               (*static_cast<const Body*>(state))(task, thread);
+             }});
+      return;
+    }
+    for (Index task = 0; task < count; ++task) {
+      checkpoint();
+      body(task, 0);
+    }
+  }
+
+  // Calls body(begin, end, thread) for consecutive ranges of `grain` items.
+  template <class Body>
+  void for_ranges(Index count, Index grain, const Body& body) {
+    for_each(ceil_div(count, grain),
+             [&](Index task, int thread) { body(task * grain, std::min(count, (task + 1) * grain), thread); });
+  }
+
+  // Any thread may call these, as often as it likes.
+  void checkpoint() const {
+    if (cancelled_.load(std::memory_order_relaxed)) throw Cancelled();
+  }
+  void report(double share_done) { progress_.store(share_done, std::memory_order_relaxed); }
+
+ private:
+  struct Loop {
+    Index count;
+    const void* state;
+    void (*call)(const void*, Index, int);
+  };
+  struct alignas(64) Cursor {
+    std::atomic<Index> next;
+  };
+
+  explicit Team(int threads) : cursors_(threads) {}
+  void lead(const std::function<void(Team&)>& job);
+  void share(const Loop& loop);
+  void work(int thread);
+  void help(int thread);
+  void announce();
+
+  std::vector<Cursor> cursors_ = std::vector<Cursor>(1);
+  std::atomic<bool> cancelled_ = false;
+  std::atomic<bool> failed_ = false;
+  std::exception_ptr failure_;
+  alignas(64) std::atomic<double> progress_ = 0;
+  alignas(64) std::atomic<int> announcements_ = 0;
+  std::atomic<bool> open_ = false;
+  std::atomic<bool> dismissed_ = false;
+  std::atomic<int> sleepers_ = 0;
+  Loop loop_{};
+  alignas(64) std::atomic<int> helping_ = 0;
+};
+
+}  // namespace fasthclust

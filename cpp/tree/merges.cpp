@@ -1,0 +1,39 @@
+#include "tree/merges.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "support/buffer.hpp"
+#include "support/sort.hpp"
+#include "support/union_find.hpp"
+
+namespace fasthclust {
+
+void sort_by_height(Merges& merges, Team& team) {
+  parallel_sort(std::span(merges), [](const Merge& merge) { return merge.height; }, team);
+}
+
+void write_linkage(const Merges& merges, double* linkage) {
+  struct Node {
+    Id id;
+    Id size;
+  };
+  const Id n = static_cast<Id>(merges.size()) + 1;
+  UnionFind sets(n);
+  Buffer<Node> nodes(n);
+  for (Id i = 0; i < n; ++i) nodes[i] = {i, 1};
+  Id next = n;
+  for (const Merge& merge : merges) {
+    Id large = sets.find(merge.a);
+    Id small = sets.find(merge.b);
+    if (nodes[large].size < nodes[small].size) std::swap(large, small);
+    *linkage++ = std::min(nodes[large].id, nodes[small].id);
+    *linkage++ = std::max(nodes[large].id, nodes[small].id);
+    nodes[large] = {next++, nodes[large].size + nodes[small].size};
+    *linkage++ = merge.height;
+    *linkage++ = nodes[large].size;
+    sets.attach(small, large);
+  }
+}
+
+}  // namespace fasthclust

@@ -1,0 +1,26 @@
+// From the merges that an algorithm records to SciPy's linkage matrix.
+#pragma once
+
+#include <vector>
+
+#include "support/team.hpp"
+#include "support/types.hpp"
+
+namespace fasthclust {
+
+// Joins the cluster that holds observation `a` and the one that holds `b`.
+struct Merge {
+  Id a;
+  Id b;
+  double height;
+};
+
+using Merges = std::vector<Merge>;
+
+// Stable, so merges of equal height keep their order.
+void sort_by_height(Merges& merges, Team& team);
+
+// Fills the rows (smaller id, larger id, height, size) of a linkage matrix with all n - 1 merges, in their order.
+void write_linkage(const Merges& merges, double* linkage);
+
+}  // namespace fasthclust

@@ -1,0 +1,1 @@
+"""Exact hierarchical clustering: the tree that SciPy or R would give, many times faster."""

@@ -1,0 +1,70 @@
+"""The `threads=` and `progress=` arguments of heavy calls."""
+
+from __future__ import annotations
+
+import operator
+import sys
+import time
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+Progress: TypeAlias = bool | Callable[[float], object] | None
+
+_QUIET_SECONDS = 2.0
+_MOST_THREADS = 1024
+
+
+def thread_count(threads: int | None) -> int:
+    """The number of threads to ask the core for, where 0 leaves the choice to it."""
+    if threads is None:
+        return 0
+    if not hasattr(threads, "__index__") or not 1 <= threads <= _MOST_THREADS:
+        raise ValueError(f"threads must be None or a whole number from 1 to {_MOST_THREADS}, not {threads!r}.")
+    return operator.index(threads)
+
+
+def _someone_watches() -> bool:
+    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+
+
+class Reporter:
+    """A context whose value takes the share of the work that is done, from 0 to 1.
+
+    `progress` is a callable that gets each share, True for a bar, False for silence, or None for a bar that
+    appears after two seconds in a terminal or a notebook.
+    """
+
+    def __init__(self, progress: Progress, description: str) -> None:
+        if not (progress is None or isinstance(progress, bool) or callable(progress)):
+            raise TypeError(f"progress must be None, False, True or a callable, not {progress!r}.")
+        self._progress = progress
+        self._description = description
+        self._start = time.monotonic()
+        self._share = 0.0
+        self._bar: Any = None
+
+    def __enter__(self) -> Reporter:
+        return self
+
+    def __call__(self, share: float) -> None:
+        self._share = max(self._share, min(share, 1.0))
+        if callable(self._progress):
+            self._progress(self._share)
+            return
+        if self._bar is None and self._wants_bar():
+            from tqdm.auto import tqdm
+
+            self._bar = tqdm(total=1.0, desc=self._description, bar_format="{l_bar}{bar}| {elapsed}<{remaining}")
+        if self._bar is not None:
+            self._bar.update(self._share - self._bar.n)
+
+    def __exit__(self, error_type: object, *_: object) -> None:
+        if error_type is None and (self._progress or self._bar is not None):
+            self(1.0)
+        if self._bar is not None:
+            self._bar.close()
+
+    def _wants_bar(self) -> bool:
+        if self._progress is None:
+            return time.monotonic() - self._start > _QUIET_SECONDS and _someone_watches()
+        return bool(self._progress)
