@@ -1,1 +1,37 @@
 """Exact hierarchical clustering: the tree that SciPy or R would give, many times faster."""
+
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING, Any
+
+# Each public name and its module, which is imported on first use. A submodule is its own home.
+_HOMES: dict[str, str] = {
+    # Distances and clustering
+    # Trees
+    # Figures
+    # Judging clusters
+}
+
+if TYPE_CHECKING:  # the same names, for editors and type checkers: `from fasthclust._home import name as name`
+    # Distances and clustering
+    pass
+
+    # Trees
+
+    # Figures
+
+    # Judging clusters
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    module = _import_module(f"{__name__}.{_HOMES[name]}")
+    value = module if _HOMES[name] == name else getattr(module, name)
+    globals()[name] = value
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})

@@ -1,0 +1,26 @@
+"""The one place that validates what callers pass, and that knows about data frames."""
+
+from fasthclust._input.arrays import FloatArray, as_floats
+from fasthclust._input.labels import Labels, label_list, name_one, name_some, per_observation, positions_of, take_labels
+from fasthclust._input.metadata import Variable, join_variable, join_variables
+from fasthclust._input.table import Axis, Table, as_table, read_numbers, standardize
+
+__all__ = [
+    "Axis",
+    "FloatArray",
+    "Labels",
+    "Table",
+    "Variable",
+    "as_floats",
+    "as_table",
+    "join_variable",
+    "join_variables",
+    "label_list",
+    "name_one",
+    "name_some",
+    "per_observation",
+    "positions_of",
+    "read_numbers",
+    "standardize",
+    "take_labels",
+]

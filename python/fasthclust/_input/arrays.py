@@ -1,0 +1,55 @@
+"""Anything array-like as floating-point numbers, with NaN for what is missing."""
+
+from __future__ import annotations
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fasthclust import _core
+from fasthclust._input.kinds import is_sparse
+
+FloatArray: TypeAlias = NDArray[np.float64]
+
+
+def as_floats(data: Any, what: str = "The data") -> NDArray[Any]:
+    """`data` as an array of float64, or of float32 if that is what it holds. It is copied only if it must be."""
+    if is_sparse(data):
+        _core.require_memory((8.0 + data.dtype.itemsize) * np.prod(data.shape, dtype=float))
+        data = data.toarray()
+    elif isinstance(data, list | tuple) and any(isinstance(row, np.ma.MaskedArray) for row in data):
+        data = np.ma.array(data)
+    if isinstance(data, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(data), np.nan, as_floats(data.data, what))
+    try:
+        array = np.asarray(data)
+    except ValueError as error:
+        raise ValueError(f"{what} must have rows of equal length.") from error
+    if array.dtype in (np.float64, np.float32) and array.flags.aligned:
+        return array
+    if array.dtype.kind == "O":
+        return _objects_as_floats(array, what)
+    if array.dtype.kind == "c":
+        raise ValueError(f"{what} holds complex values. Pass their absolute values, or their real and imaginary parts.")
+    if array.dtype.kind not in "biuf":
+        found = "text" if array.dtype.kind in "SUT" else f"values of type {array.dtype}"
+        raise ValueError(f"{what} must hold numbers, but holds {found}.")
+    _core.require_memory(8.0 * array.size)
+    return array.astype(np.float64)
+
+
+def is_missing(objects: NDArray[Any]) -> NDArray[np.bool_]:
+    """Where an array holds None, NaN, NaT or pandas' NA."""
+    if objects.dtype.kind != "O":
+        return np.asarray(objects != objects)
+    flags = [value is None or type(value).__name__ == "NAType" or value != value for value in objects.flat]
+    return np.array(flags, dtype=bool).reshape(objects.shape)
+
+
+def _objects_as_floats(objects: NDArray[Any], what: str) -> FloatArray:
+    for value in objects.flat:
+        is_number = hasattr(value, "__float__") and not isinstance(value, str | bytes | np.complexfloating)
+        if not (is_number or value is None or type(value).__name__ == "NAType"):
+            raise ValueError(f"{what} must hold real numbers, but holds the {type(value).__name__} {value!r:.60}.")
+    return np.where(is_missing(objects), np.nan, objects).astype(np.float64)

@@ -1,0 +1,24 @@
+"""Recognises other libraries' objects without importing those libraries."""
+
+from __future__ import annotations
+
+import sys
+
+
+def is_pandas(data: object, *class_names: str) -> bool:
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(data, tuple(getattr(pandas, name) for name in class_names))
+
+
+def is_sparse(data: object) -> bool:
+    sparse = sys.modules.get("scipy.sparse")
+    return sparse is not None and bool(sparse.issparse(data))
+
+
+def is_anndata(data: object) -> bool:
+    return all(hasattr(data, name) for name in ("obs_names", "var_names", "X"))
+
+
+def is_frame(data: object) -> bool:
+    """Whether this is a data frame of any library."""
+    return hasattr(type(data), "collect_schema") or hasattr(data, "columns")

@@ -1,0 +1,116 @@
+"""A labelled table of observations."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fasthclust import _core
+from fasthclust._input.arrays import FloatArray, as_floats
+from fasthclust._input.frames import read_frame
+from fasthclust._input.kinds import is_anndata, is_frame, is_pandas
+from fasthclust._input.labels import Labels, name_some
+
+Axis: TypeAlias = Literal["rows", "columns"]
+
+
+class Table(NamedTuple):
+    """Observations by features: C-ordered float64 without infinities, where NaN is missing.
+
+    `values` may be the caller's own memory, and must not be written to.
+    """
+
+    values: FloatArray
+    labels: Labels
+    feature_labels: Labels
+    has_missing: bool
+    noun: str = "row"  # what an observation was in the caller's table
+
+    def name(self, flagged: NDArray[np.bool_]) -> str:
+        """The flagged observations for a message, as in "2 rows: 'a', 'b'"."""
+        positions = np.flatnonzero(flagged)
+        return f"{len(positions):,} {self.noun}{'s' * (len(positions) != 1)}: {name_some(self.labels, positions)}"
+
+
+def read_numbers(data: Any, label_column: Any = None) -> tuple[NDArray[Any], Labels, Labels]:
+    """The numbers of any supported container, unchecked and in their own layout, with row and column labels."""
+    if is_frame(data) and not is_pandas(data, "Series"):
+        return read_frame(data, label_column)
+    if label_column is not None:
+        raise ValueError("label_column= names a column of a data frame, and the data is not one.")
+    if is_anndata(data):
+        matrix = data.X
+        if matrix is None:
+            raise ValueError("The AnnData object has no .X. Pass one of its layers or embeddings.")
+        return as_floats(matrix.to_memory() if hasattr(matrix, "to_memory") else matrix), data.obs_names, data.var_names
+    return as_floats(data), None, None
+
+
+def as_table(
+    data: Any, *, of: Axis = "rows", scale: bool = False, label_column: Any = None, allow_missing: bool = True
+) -> Table:
+    """Reads and checks an array, nested lists, a data frame, a sparse matrix, an AnnData object or a `Table`.
+
+    `of` says where the observations are. `scale` standardises each feature. `label_column` names the column of a
+    data frame that holds the labels of its rows.
+    """
+    if of not in ("rows", "columns"):
+        raise ValueError(f'of must be "rows" or "columns", not {of!r}.')
+    if not isinstance(scale, bool | np.bool_):
+        raise ValueError(f"scale must be True or False, not {scale!r}.")
+    values, labels, feature_labels = data[:3] if isinstance(data, Table) else read_numbers(data, label_column)
+    noun = data.noun if isinstance(data, Table) else "row"
+    if values.ndim != 2:
+        raise ValueError(
+            f"The data must be a table with two dimensions, but has shape {values.shape}. "
+            "For a single feature, pass it as one column, with shape (n, 1)."
+        )
+    if values.size == 0:
+        raise ValueError(f"The table has no {'rows' if len(values) == 0 else 'columns'}: its shape is {values.shape}.")
+    if of == "columns":
+        values, labels, feature_labels, noun = values.T, feature_labels, labels, "column" if noun == "row" else "row"
+    if values.dtype != np.float64 or not values.flags.c_contiguous:
+        _core.require_memory(8.0 * values.size)
+        values = np.ascontiguousarray(values, dtype=np.float64)
+
+    table = Table(values, labels, feature_labels, not np.isfinite(values).all(), noun)
+    if table.has_missing:
+        _check_gaps(table, allow_missing)
+    if scale:
+        scaled = standardize(values)
+        return table._replace(values=scaled, has_missing=bool(np.isnan(scaled).any()))
+    return table
+
+
+def _check_gaps(table: Table, allow_missing: bool) -> None:
+    infinite = np.isinf(table.values).any(axis=1)
+    if infinite.any():
+        raise ValueError(
+            f"There are infinite values in {table.name(infinite)}. "
+            "Drop or replace them; if they are logarithms of zero, add a pseudocount first."
+        )
+    if not allow_missing:
+        raise ValueError(
+            f"There are missing values (NaN) in {table.name(np.isnan(table.values).any(axis=1))}. "
+            "Drop or impute them, or use dist or hclust, which leave them out pair by pair."
+        )
+
+
+def standardize(values: FloatArray) -> FloatArray:
+    """Z-scores of each column, as R's `scale` gives them. A constant column becomes missing."""
+    _core.require_memory(17.0 * values.size)
+    low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
+    # Dividing by a power of two changes no digit, and keeps the squares within range.
+    scores = np.ldexp(values, -np.frexp(np.fmax(-low, high))[1])
+    missing = np.isnan(scores)
+    count = np.maximum(len(values) - missing.sum(axis=0), 2)
+    scores[missing] = 0
+    # R sums in extended precision, and the last bit decides ties.
+    scores -= (scores.sum(axis=0, dtype=np.longdouble) / count).astype(np.float64)
+    scores[missing] = 0
+    spread = np.sqrt(np.square(scores).sum(axis=0, dtype=np.longdouble).astype(np.float64) / (count - 1))
+    scores /= np.where(low < high, spread, np.nan)
+    scores[missing] = np.nan
+    return scores
