@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 _HOMES: dict[str, str] = {
     # Distances and clustering
     # Trees
+    "Tree": "_tree",
+    "cutree": "_tree",
     # Figures
     # Judging clusters
 }
@@ -16,6 +18,8 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers: `from fasthc
     pass
 
     # Trees
+    from fasthclust._tree import Tree as Tree
+    from fasthclust._tree import cutree as cutree
 
     # Figures
 

@@ -1,3 +1,8 @@
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
 instruction_set: str
 instruction_sets: list[str]
 has_openmp: bool
@@ -13,5 +18,34 @@ def require_memory(bytes: float) -> None: ...
 # Clustering
 
 # Trees
+
+class Hierarchy:
+    """A checked linkage matrix. Nodes have SciPy's ids: the leaves, and then one for each row.
+
+    The leaves under a node are `leaf_order()[begin : begin + size]`, for its entries in `begins()` and `sizes()`.
+    """
+
+    def __init__(self, linkage: ArrayLike, counts: bool = True) -> None: ...
+    @property
+    def leaves(self) -> int: ...
+    @property
+    def has_inversions(self) -> bool: ...
+    @property
+    def lowest(self) -> float: ...
+    @property
+    def highest(self) -> float: ...
+    def heights(self) -> NDArray[np.float64]: ...
+    def sizes(self) -> NDArray[np.int64]: ...
+    def begins(self) -> NDArray[np.int64]: ...
+    def parents(self) -> NDArray[np.int64]:
+        """The root's is -1."""
+
+    def leaf_order(self) -> NDArray[np.int64]: ...
+    def rows_between_leaves(self) -> NDArray[np.int64]:
+        """Entry p is the row that joins the leaves at the positions p and p + 1."""
+
+    def cut(
+        self, merges: ArrayLike, min_size: int, like_scipy: bool, threads: int, progress: Callable[[float], None] | None
+    ) -> NDArray[np.int64]: ...
 
 # Judging
