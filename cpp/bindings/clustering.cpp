@@ -1,7 +1,45 @@
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string_view>
+
 #include "bindings/common.hpp"
+#include "cluster.hpp"
 
 namespace fasthclust {
+namespace {
 
-void bind_clustering(py::module_& /*module*/) {}
+Update rule_named(std::string_view method) {
+  constexpr std::array names{"single",   "complete", "average", "weighted",   "ward",
+                             "centroid", "median",   "ward.D",  "centroid.D", "median.D"};
+  const auto found = std::ranges::find(names, method);
+  if (found == names.end()) throw py::value_error("unknown method " + std::string(method));
+  return static_cast<Update>(found - names.begin());
+}
+
+Array<double> linkage(const Dissimilarities& source, std::string_view method, bool r_ties,
+                      const std::optional<Array<double>>& members, int threads, const py::object& progress) {
+  const Index n = source.size();
+  if (n < 2) throw py::value_error("clustering needs at least two observations");
+  Options options{.rule = rule_named(method), .peer = r_ties ? Options::Peer::r : Options::Peer::scipy, .sizes = {}};
+  if (members) {
+    options.sizes = {members->data(), static_cast<std::size_t>(members->size())};
+    if (members->size() != n || !std::ranges::all_of(options.sizes, [](double s) { return s > 0 && s < 0x1p32; })) {
+      throw py::value_error("members must hold one positive size, below 2**32, for each observation");
+    }
+  }
+  Array<double> result({n - 1, Index{4}});
+  double* rows = result.mutable_data();
+  run_job(pair_count(n) * (source.cost() + 2), threads, progress,
+          [&](Team& team) { write_linkage(cluster(source, options, team), rows); });
+  return result;
+}
+
+}  // namespace
+
+void bind_clustering(py::module_& module) {
+  module.def("linkage", &linkage, py::arg("source"), py::arg("method"), py::arg("r_ties"), py::arg("members"),
+             py::arg("threads"), py::arg("progress"));
+}
 
 }  // namespace fasthclust

@@ -34,7 +34,7 @@ std::unique_ptr<Columns> StoredMatrix::columns(std::span<const Id> ids) const {
 
 void StoredMatrix::gather(Id i, std::span<const Id> ids, double* out) const {
   const Index own = row_offset(i);
-  const bool whole_rows = layout_ == Layout::symmetric;
+  const bool whole_rows = has_whole_rows();
   std::visit(
       [&](const auto* values) {
         for (const Id j : ids) *out++ = j == i ? 0 : values[j > i || whole_rows ? own + j : row_offset(j) + i];

@@ -27,6 +27,7 @@ class StoredMatrix final : public Dissimilarities {
   const StoredMatrix* stored() const override { return this; }
 
   const Values& values() const { return values_; }
+  bool has_whole_rows() const { return layout_ == Layout::symmetric; }
 
   // The pair (i, j), i < j, is entry `row_offset(i) + j` of the values.
   Index row_offset(Index i) const { return layout_ == Layout::condensed ? condensed_row(size_, i) : i * size_; }

@@ -19,4 +19,15 @@ using Floats = xsimd::batch<float>;
 constexpr Index double_lanes = Doubles::size;
 constexpr Index float_lanes = Floats::size;
 
+// The position of the lowest set bit. std::countr_zero would be shared between instruction sets.
+static inline int lowest_bit(std::uint64_t bits) {
+#ifdef _MSC_VER
+  unsigned long position = 0;
+  _BitScanForward64(&position, bits);
+  return static_cast<int>(position);
+#else
+  return __builtin_ctzll(bits);
+#endif
+}
+
 }  // namespace fasthclust

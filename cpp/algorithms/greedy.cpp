@@ -1,0 +1,75 @@
+#include "algorithms/greedy.hpp"
+
+#include "support/indexed_heap.hpp"
+#include "support/union_find.hpp"
+
+namespace fasthclust {
+
+Merges lazy_greedy(RowPool& pool) {
+  const Index last = pool.size() - 1;
+  std::vector<Neighbor> neighbors = pool.start_greedy();
+  IndexedHeap<double> bounds(last, [&](Id x) { return neighbors[x].distance; });
+  UnionFind heirs(pool.size());
+  const auto assign = [&](Id x, const Neighbor& neighbor) {
+    neighbors[x] = neighbor;
+    bounds.change(x, neighbor.distance);
+    pool.set_ceiling(x, neighbor.distance);
+  };
+
+  Merges merges;
+  while (!bounds.empty()) {
+    const auto [bound, x] = bounds.top();
+    const Id y = heirs.find(neighbors[x].id);
+    if (bound != pool.distance(x, y)) {
+      assign(x, pool.nearest_above(x));
+      continue;
+    }
+    merges.push_back({x, y, bound});
+    bounds.remove(x);
+    heirs.attach(x, y);
+    const RowPool::Merged& merged = pool.merge(x, y);
+    for (const Neighbor& lower : merged.undercut) assign(lower.id, {y, lower.distance});
+    if (y < last) assign(y, merged.nearest);
+  }
+  return merges;
+}
+
+Merges eager_greedy(RowPool& pool) {
+  std::vector<Neighbor> neighbors = pool.start_greedy();
+  IndexedHeap<Neighbor> closest(pool.size(), [&](Id x) { return Neighbor{x, neighbors[x].distance}; });
+  // Who has chosen each slot. An entry is out of date once its slot has chosen another.
+  std::vector<std::vector<Id>> followers(pool.size());
+  for (Id x = 0; x + 1 < pool.size(); ++x) followers[neighbors[x].id].push_back(x);
+  std::vector<Index> assigned_at(pool.size(), 0);
+
+  Merges merges;
+  const auto assign = [&](Id x, const Neighbor& neighbor) {
+    neighbors[x] = neighbor;
+    assigned_at[x] = std::ssize(merges);
+    closest.change(x, {x, neighbor.distance});
+    pool.set_ceiling(x, neighbor.distance);
+    if (neighbor.id != no_id) followers[neighbor.id].push_back(x);
+  };
+  while (std::ssize(merges) < pool.size() - 1) {
+    const Id i = closest.top().id;
+    const Id j = neighbors[i].id;
+    merges.push_back({i, j, neighbors[i].distance});
+    closest.remove(j);
+    std::vector<Id> bereaved = std::exchange(followers[i], {});
+    bereaved.insert(bereaved.end(), followers[j].begin(), followers[j].end());
+    followers[j] = std::vector<Id>();
+
+    const RowPool::Merged& merged = pool.merge(j, i);
+    assign(i, merged.nearest);
+    // A slot that is strictly closer to i than it was to anything needs no rescan.
+    for (const Neighbor& lower : merged.undercut) assign(lower.id, {i, lower.distance});
+    for (const Id x : bereaved) {
+      const bool stale = (neighbors[x].id == i || neighbors[x].id == j) && assigned_at[x] < std::ssize(merges);
+      if (!stale || !pool.is_live(x)) continue;
+      assign(x, pool.nearest_above(x));
+    }
+  }
+  return merges;
+}
+
+}  // namespace fasthclust

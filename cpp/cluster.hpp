@@ -1,0 +1,25 @@
+// The one place that picks an algorithm and a space.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "distance/dissimilarities.hpp"
+#include "formulas/lance_williams.hpp"
+#include "support/team.hpp"
+#include "tree/merges.hpp"
+
+namespace fasthclust {
+
+struct Options {
+  Update rule = Update::single;
+  // Whose choices to make on ties. R applies `ward`, `centroid` and `median` in their linear form, to squares.
+  enum class Peer : std::uint8_t { scipy, r } peer = Peer::scipy;
+  // The number of observations that each row already stands for; empty for one each.
+  std::span<const double> sizes;
+};
+
+// The n - 1 merges, in the order of the rows of the linkage matrix.
+Merges cluster(const Dissimilarities& source, const Options& options, Team& team);
+
+}  // namespace fasthclust

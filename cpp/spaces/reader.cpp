@@ -1,0 +1,147 @@
+#include "spaces/reader.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <stdexcept>
+#include <vector>
+
+#include "distance/stored_matrix.hpp"
+#include "simd/dispatch.hpp"
+#include "simd/row_kernels.hpp"
+#include "support/buffer.hpp"
+
+namespace fasthclust {
+namespace {
+
+constexpr Index run_length = 1024;
+
+const double* as_doubles(const double* values, Index, double*) { return values; }
+
+const double* as_doubles(const float* values, Index count, double* scratch) {
+  kernels<RowKernels>().widen(values, count, scratch);
+  return scratch;
+}
+
+struct Extremes {
+  BadPair lowest{0, 0, infinity};
+  double highest = -infinity;
+  double least_magnitude = infinity;  // of the values that are not zero
+};
+
+// Rounding leaves negatives that are tiny beside the other values, or beside the 1 in 1 - correlation.
+bool is_rounding_error(double negative, double highest, const Dissimilarities& source) {
+  const bool single = source.stored() != nullptr && std::holds_alternative<const float*>(source.stored()->values());
+  const double unit = single ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon();
+  return -negative <= 16 * unit * highest || (-negative >= unit / 4 && -negative <= 16 * unit);
+}
+
+}  // namespace
+
+Reader Reader::inspected(bool needs_squares, Team& team) const {
+  Reader result(*source_);
+  result.inspected_ = true;
+  std::vector<Extremes> seen(team.size());
+  result.for_each_run(team, [&](Id row, Id column, std::span<const double> values, int thread) {
+    Extremes own = seen[thread];
+    for (const double value : values) {
+      if (!std::isfinite(value)) throw BadPair(row, column, value);
+      if (value < own.lowest.value) own.lowest = BadPair(row, column, value);
+      own.highest = std::max(own.highest, value);
+      if (value != 0) own.least_magnitude = std::min(own.least_magnitude, std::abs(value));
+      ++column;
+    }
+    seen[thread] = own;
+  });
+  const BadPair lowest = std::ranges::min(seen, {}, [](const Extremes& e) { return e.lowest.value; }).lowest;
+  const double highest = std::ranges::max(seen, {}, &Extremes::highest).highest;
+  const double least_magnitude = std::ranges::min(seen, {}, &Extremes::least_magnitude).least_magnitude;
+
+  if (lowest.value < 0 && is_rounding_error(lowest.value, highest, *source_)) {
+    result.floor_ = 0;
+  } else if (lowest.value < 0) {
+    if (needs_squares) throw BadPair(lowest);
+    result.has_negatives_ = true;
+  }
+  const double magnitude = std::max(highest, -lowest.value);
+  if (magnitude == 0) return result;
+  // Leaves room to multiply by two cluster sizes, after any squaring.
+  const int room = needs_squares ? 470 : 950;
+  result.exponent_ = std::min(room - std::ilogb(magnitude), needs_squares ? 1000 : 0);
+  if (result.exponent_ + std::ilogb(least_magnitude) < (needs_squares ? -500 : result.exponent_ < 0 ? -1000 : -1100)) {
+    throw std::overflow_error("the dissimilarities span too many orders of magnitude for this method in float64");
+  }
+  return result;
+}
+
+Reader Reader::squaring(bool square) const {
+  Reader result = *this;
+  result.square_ = square;
+  return result;
+}
+
+Reader Reader::on(const Dissimilarities& source) const {
+  Reader result = *this;
+  result.source_ = &source;
+  return result;
+}
+
+const double* Reader::prepare(const double* values, Index count, double* out) const {
+  const auto& kernel = kernels<RowKernels>();
+  if (!inspected_ && !kernel.within(values, count, 0x1p-480, 0x1p470)) throw Unusual();
+  if (!square_ && floor_ < 0 && exponent_ == 0) return values;
+  kernel.transform(values, count, floor_, exponent_ == 0 ? 1 : std::ldexp(1.0, exponent_), square_, out);
+  return out;
+}
+
+double Reader::pair(Id i, Id j) const {
+  double value = source_->pair(i, j);
+  return *prepare(&value, 1, &value);
+}
+
+double Reader::restore(double height) const {
+  const double root = square_ ? std::sqrt(height) : height;
+  return exponent_ == 0 ? root : std::ldexp(root, -exponent_);
+}
+
+void Reader::for_each_run(Team& team, const RunVisitor& visit) const {
+  const Index n = size();
+  const StoredMatrix* matrix = source_->stored();
+  const Index rows_per_task = std::clamp<Index>(static_cast<Index>(2e7 / (source_->cost() * n)), 1, 32);
+  const Index stride = std::min(run_length, n);
+  Buffer<double> scratch(team.size() * rows_per_task * stride);
+  const auto deliver = [&](Index row, Index begin, Index end, const double* values, double* out, int thread) {
+    visit(static_cast<Id>(row), static_cast<Id>(begin),
+          {prepare(values, end - begin, out), static_cast<std::size_t>(end - begin)}, thread);
+  };
+
+  std::vector<Id> ids(matrix != nullptr ? 0 : n);
+  std::iota(ids.begin(), ids.end(), 0);
+  const auto columns = matrix != nullptr ? nullptr : source_->columns(ids);
+  team.for_ranges(n - 1, rows_per_task, [&](Index first, Index last, int thread) {
+    double* tile = scratch.data() + thread * rows_per_task * stride;
+    if (matrix != nullptr) {
+      for (Index row = first; row < last; ++row) {
+        for (Index begin = row + 1; begin < n; begin += run_length) {
+          const Index end = std::min(n, begin + run_length);
+          const double* values = std::visit(
+              [&](const auto* all) { return as_doubles(all + (matrix->row_offset(row) + begin), end - begin, tile); },
+              matrix->values());
+          deliver(row, begin, end, values, tile, thread);
+        }
+      }
+      return;
+    }
+    for (Index left = first / Columns::alignment * Columns::alignment; left < n; left += run_length) {
+      const Index end = std::min(n, left + run_length);
+      columns->distances(std::span(ids).subspan(first, last - first), left, end, tile, stride);
+      for (Index row = first; row < last; ++row) {
+        const Index begin = std::max(left, row + 1);
+        double* values = tile + (row - first) * stride + (begin - left);
+        if (begin < end) deliver(row, begin, end, values, values, thread);
+      }
+    }
+  });
+}
+
+}  // namespace fasthclust

@@ -1,0 +1,54 @@
+// Checks and prepares dissimilarities on their way into a linkage, so that the input needs no pass of its own.
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <span>
+
+#include "distance/dissimilarities.hpp"
+#include "support/team.hpp"
+
+namespace fasthclust {
+
+// An unchecked reader met a value that is negative, not finite, huge or tiny. The job starts again with `inspected()`.
+struct Unusual : std::exception {};
+
+class Reader {
+ public:
+  // Takes the dissimilarities from `row` to the observations `begin`, `begin + 1`, ...
+  using RunVisitor = std::function<void(Id row, Id begin, std::span<const double> values, int thread)>;
+
+  explicit Reader(const Dissimilarities& source) : source_(&source) {}
+
+  // Looks at every value. The result sets negatives of rounding size to zero and rescales by a power of two.
+  // `needs_squares` says that the linkage squares its input, so that it refuses true negatives.
+  Reader inspected(bool needs_squares, Team& team) const;
+
+  Reader squaring(bool square) const;
+  Reader on(const Dissimilarities& source) const;
+
+  const Dissimilarities& source() const { return *source_; }
+  Index size() const { return source_->size(); }
+  bool has_negatives() const { return has_negatives_; }
+
+  // Returns the prepared values: `values` itself, or else `out`, which may be the same array.
+  const double* prepare(const double* values, Index count, double* out) const;
+
+  double pair(Id i, Id j) const;
+
+  // Streams every pair i < j once. One thread gets all the runs of a row, from left to right.
+  void for_each_run(Team& team, const RunVisitor& visit) const;
+
+  // The height in the caller's units.
+  double restore(double height) const;
+
+ private:
+  const Dissimilarities* source_;
+  bool inspected_ = false;
+  bool has_negatives_ = false;
+  bool square_ = false;
+  double floor_ = -infinity;
+  int exponent_ = 0;
+};
+
+}  // namespace fasthclust

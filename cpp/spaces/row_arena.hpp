@@ -1,0 +1,39 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "support/buffer.hpp"
+
+namespace fasthclust {
+
+// Memory for rows whose length never grows, so that any row that was given back is long enough for the next.
+class RowArena {
+ public:
+  double* take(Index length) {
+    if (!spare_.empty()) {
+      double* row = spare_.back();
+      spare_.pop_back();
+      return row;
+    }
+    length = round_up(length, line) | line;  // An odd number of cache lines spreads a column over all cache sets.
+    if (blocks_.empty() || used_ + length > blocks_.back().size()) {
+      blocks_.emplace_back(std::min(length, rows_per_block) * length);
+      used_ = 0;
+    }
+    used_ += length;
+    return blocks_.back().data() + used_ - length;
+  }
+
+  void give_back(double* row) { spare_.push_back(row); }
+
+ private:
+  static constexpr Index line = 8;
+  static constexpr Index rows_per_block = 128;
+
+  std::vector<Buffer<double>> blocks_;
+  std::vector<double*> spare_;
+  Index used_ = 0;
+};
+
+}  // namespace fasthclust

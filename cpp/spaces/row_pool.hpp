@@ -1,0 +1,125 @@
+// Dissimilarities between clusters, kept as lazy rows.
+//
+// The input is only read. A cluster gets a contiguous row when it is first needed, a merge is one vector pass over
+// two rows, and the result stays in the pool. Columns are never written: a row catches up with the clusters that
+// were born since its last use by reading their rows.
+//
+// A cluster is named by its slot, which is one of its observations. Its entry in a row is at its position, and
+// positions keep the order of the slots. They are compacted when enough have died, which starts a new epoch; a
+// stored row keeps the positions of its own epoch until it is used again.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "formulas/lance_williams.hpp"
+#include "formulas/ties.hpp"
+#include "simd/row_kernels.hpp"
+#include "spaces/neighbor.hpp"
+#include "spaces/reader.hpp"
+#include "spaces/row_arena.hpp"
+#include "support/team.hpp"
+
+namespace fasthclust {
+
+class RowPool {
+ public:
+  // What `merge` finds out about the new row while it has it in cache.
+  struct Merged {
+    Neighbor nearest;                 // among all clusters, or with ceilings among the higher slots
+    std::vector<Neighbor> undercut;  // the lower slots that are now strictly under their ceiling, in order
+  };
+
+  // `sizes` may be empty. With OnTie::give_up, `merge` throws unless each of its clusters is clearly the other's nearest.
+  RowPool(const Reader& reader, Update rule, std::span<const double> sizes, OnTie on_tie, Team& team);
+
+  // The most that a pool of n clusters can take, whatever the data.
+  static double most_bytes(Index n);
+
+  Index size() const { return std::ssize(rows_); }
+  bool is_live(Id x) const { return rows_[x].born != dead; }
+  double distance(Id x, Id y) const;
+
+  // Of equally near clusters, these give the lowest slot.
+  Neighbor nearest(Id x);
+  Neighbor nearest_above(Id x);
+
+  // Each observation's `nearest_above`, in one streaming pass before any merge. Also makes these the ceilings.
+  std::vector<Neighbor> start_greedy();
+  void set_ceiling(Id x, double ceiling) { ceilings_[position_of(x)] = ceiling; }
+
+  const Merged& merge(Id gone, Id kept);
+
+ private:
+  static constexpr Id dead = -1;
+
+  struct Row {
+    double* values = nullptr;
+    Id epoch = 0;
+    Id born = 0;  // the number of the merge that made the cluster, from 1
+    Id seen = 0;  // the number of merges that the values reflect
+  };
+  struct Single {
+    Id position;
+    Id slot;
+    Index offset;  // of its row in a stored matrix
+  };
+  struct Pooled {
+    const double* values;
+    Id position;
+    Id born;
+    Id epoch;
+  };
+  // A range of positions. It is the unit of work for a thread, and its part of a row fits in the first cache.
+  struct alignas(64) Segment {
+    Index begin = 0;
+    Index end = 0;
+    std::vector<Single> singles;       // by position; for a stored matrix
+    std::unique_ptr<Columns> columns;  // otherwise
+    std::vector<Pooled> pooled;        // by birth
+    alignas(64) Least least{};
+    Index undercut_count = 0;
+  };
+  // The work that brings a row up to date.
+  struct Refresh {
+    Id slot;
+    Row old;
+    double* values;
+    Index from;  // the first position that matters
+  };
+
+  Id position_of(Id x) const { return positions_.back()[x]; }
+  Segment& segment_of(Id x) { return segments_[position_of(x) / segment_length_]; }
+  std::vector<Pooled>::iterator pooled_entry(Id x);
+
+  void start_epoch();
+  Refresh begin_refresh(Id x);
+  void refresh(const Refresh& work, const Segment& segment) const;
+  void load_singles(const Refresh& work, const Segment& segment) const;
+  void end_refresh(const Refresh& work);
+  Neighbor scan(const Refresh& work, Index from);
+  Neighbor least_of_segments(Index first) const;
+  void retire(Id x);
+
+  const Reader& reader_;
+  const StoredMatrix* matrix_;
+  const RowKernels& kernels_;
+  Update rule_;
+  OnTie on_tie_;
+  Team& team_;
+  Index segment_length_ = 0;
+  Id merges_ = 0;
+  RowArena arena_;
+  Merged merged_;
+  std::vector<Row> rows_;                    // by slot
+  std::vector<std::vector<Id>> positions_;  // by epoch and slot
+  std::vector<Id> slots_;                    // by position, as are the next three
+  std::vector<double> sizes_;
+  std::vector<double> ceilings_;
+  std::vector<Id> undercut_;
+  std::vector<Segment> segments_;
+  std::vector<Id> cached_singles_;  // the observations that have a row, oldest first
+};
+
+}  // namespace fasthclust
