@@ -17,6 +17,15 @@ def require_memory(bytes: float) -> None: ...
 
 # Clustering
 
+def linkage(
+    source: Dissimilarities,
+    method: str,
+    r_ties: bool,
+    members: NDArray[np.float64] | None,
+    threads: int,
+    progress: Callable[[float], None] | None,
+) -> NDArray[np.float64]: ...
+
 # Trees
 
 class Hierarchy:
