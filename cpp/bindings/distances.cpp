@@ -1,7 +1,142 @@
+#include <cmath>
+#include <optional>
+#include <stdexcept>
+#include <string_view>
+
 #include "bindings/common.hpp"
+#include "distance/metrics.hpp"
+#include "distance/pairwise.hpp"
+#include "distance/square_check.hpp"
+#include "distance/stored_matrix.hpp"
+#include "simd/dispatch.hpp"
+#include "simd/distance_kernels.hpp"
+#include "support/resources.hpp"
 
 namespace fasthclust {
+namespace {
 
-void bind_distances(py::module_& /*module*/) {}
+// An argument that is read in place. It is bound without conversion, so that what is kept alive is what is read.
+template <class T>
+using InPlace = py::array_t<T, py::array::c_style>;
+
+// Magnitudes between these can be subtracted, squared and summed without rescaling.
+constexpr double least_plain = 0x1p-200;
+constexpr double greatest_plain = 0x1p200;
+
+void require(bool condition, const char* message) {
+  if (!condition) throw std::invalid_argument(message);
+}
+
+Magnitudes magnitudes_of(const InPlace<double>& values) {
+  return kernels<DistanceKernels>().magnitudes(values.data(), values.size());
+}
+
+Observations observations_of(const InPlace<double>& values) {
+  require(values.ndim() == 2 && values.size() > 0, "The table must have rows and columns.");
+  require(values.shape(0) <= std::numeric_limits<Id>::max() / 2, "The table has too many rows.");
+  return {values.data(), values.shape(0), values.shape(1)};
+}
+
+std::unique_ptr<Dissimilarities> metric(const InPlace<double>& values, std::string_view name,
+                                        const std::optional<InPlace<double>>& weights,
+                                        const std::optional<InPlace<double>>& inverse_covariance, bool has_missing,
+                                        double power, bool has_ties, int exponent, int threads) {
+  Observations table = observations_of(values);
+  require(weights ? weights->size() == table.features : !has_missing, "There must be one weight for each feature.");
+  require(
+      name != "mahalanobis" || (inverse_covariance && inverse_covariance->size() == table.features * table.features),
+      "The inverse covariance must have a row and a column for each feature.");
+  table.has_missing = has_missing;
+  table.weights = weights ? weights->data() : nullptr;
+  const MetricOptions options{power, inverse_covariance ? inverse_covariance->data() : nullptr, has_ties, exponent};
+  const double per_value = name == "spearman" ? 40 : 2;
+  std::unique_ptr<Dissimilarities> source;
+  run_job(per_value * static_cast<double>(values.size()), threads, py::none(),
+          [&](Team& team) { source = make_metric(name, table, options, team); });
+  return source;
+}
+
+std::unique_ptr<Dissimilarities> plain_euclidean(const py::array& array) {
+  if (!InPlace<double>::check_(array) || array.ndim() != 2) return nullptr;
+  const auto values = py::reinterpret_borrow<InPlace<double>>(array);
+  const bool aligned = reinterpret_cast<std::uintptr_t>(array.data()) % alignof(double) == 0;
+  if (!aligned || values.shape(0) < 2 || values.shape(1) < 1 || values.shape(0) == values.shape(1)) return nullptr;
+  const Magnitudes sizes = magnitudes_of(values);
+  if (sizes.has_nan || sizes.least < least_plain || sizes.greatest > greatest_plain) return nullptr;
+  Team alone;
+  return make_metric("euclidean", observations_of(values), {}, alone);
+}
+
+template <class T>
+std::unique_ptr<Dissimilarities> stored(const InPlace<T>& values, Index size, bool symmetric) {
+  using Layout = StoredMatrix::Layout;
+  const bool condensed = values.ndim() == 1;
+  require(size > 0 && size <= std::numeric_limits<Id>::max() / 2 &&
+              values.size() == (condensed ? pair_count(size) : size * size),
+          "The matrix does not fit the number of observations.");
+  const Layout layout = condensed ? Layout::condensed : symmetric ? Layout::symmetric : Layout::upper;
+  return std::make_unique<StoredMatrix>(values.data(), size, layout);
+}
+
+template <class T>
+py::tuple asymmetry(const InPlace<T>& values, int threads) {
+  require(values.ndim() == 2 && values.size() > 0 && values.shape(0) == values.shape(1), "The matrix must be square.");
+  const Index size = values.shape(0);
+  SquareCheck check;
+  run_job(0.5 * static_cast<double>(values.size()), threads, py::none(),
+          [&](Team& team) { check = check_square(values.data(), size, team); });
+  return py::make_tuple(check.asymmetry, check.row, check.column);
+}
+
+template <class T>
+void bind_matrices(py::module_& module) {
+  module.def("stored", &stored<T>, py::arg("values").noconvert(), py::arg("size"), py::arg("symmetric") = false,
+             py::keep_alive<0, 1>());
+  module.def("asymmetry", &asymmetry<T>, py::arg("values").noconvert(), py::arg("threads"));
+}
+
+Array<double> condensed(const Dissimilarities& source, int threads, const py::object& progress) {
+  const Index pairs = pair_count(source.size());
+  require_memory(8.0 * static_cast<double>(pairs));
+  Array<double> result(pairs);
+  double* out = result.mutable_data();
+  run_job((source.cost() + 1) * static_cast<double>(pairs), threads, progress, [&](Team& team) {
+    pairwise(source, out, team, 1);
+    if (source.exponent() == 0) return;
+    team.for_ranges(pairs, 1 << 16, [&](Index begin, Index end, int) {
+      for (double& value : std::span(out + begin, out + end)) {
+        const double scaled = std::ldexp(value, source.exponent());
+        if (std::isfinite(value) && value != 0 && (std::isinf(scaled) || scaled == 0)) {
+          throw std::overflow_error("The distances lie outside the range of float64. Rescale the data.");
+        }
+        value = scaled;
+      }
+    });
+  });
+  return result;
+}
+
+}  // namespace
+
+void bind_distances(py::module_& module) {
+  py::class_<Dissimilarities>(module, "Dissimilarities").def_property_readonly("size", &Dissimilarities::size);
+
+  module.attr("plain_range") = py::make_tuple(least_plain, greatest_plain);
+  module.def(
+      "magnitudes",
+      [](const InPlace<double>& values) {
+        const Magnitudes sizes = magnitudes_of(values);
+        return py::make_tuple(sizes.least, sizes.greatest, sizes.has_nan);
+      },
+      py::arg("values").noconvert());
+  module.def("metric", &metric, py::arg("values").noconvert(), py::arg("name"), py::arg("weights").noconvert(),
+             py::arg("inverse_covariance").noconvert(), py::arg("has_missing"), py::arg("power"), py::arg("has_ties"),
+             py::arg("exponent"), py::arg("threads"), py::keep_alive<0, 1>(), py::keep_alive<0, 3>(),
+             py::keep_alive<0, 4>());
+  module.def("plain_euclidean", &plain_euclidean, py::arg("values").noconvert(), py::keep_alive<0, 1>());
+  bind_matrices<double>(module);
+  bind_matrices<float>(module);
+  module.def("condensed", &condensed, py::arg("source"), py::arg("threads"), py::arg("progress"));
+}
 
 }  // namespace fasthclust

@@ -6,6 +6,11 @@ from typing import TYPE_CHECKING, Any
 # Each public name and its module, which is imported on first use. A submodule is its own home.
 _HOMES: dict[str, str] = {
     # Distances and clustering
+    "Distances": "_distances",
+    "dist": "_distances",
+    "pdist": "_distances",
+    "linkage": "_linkage",
+    "hclust": "_hclust",
     # Trees
     "Tree": "_tree",
     "cutree": "_tree",
@@ -15,7 +20,11 @@ _HOMES: dict[str, str] = {
 
 if TYPE_CHECKING:  # the same names, for editors and type checkers: `from fasthclust._home import name as name`
     # Distances and clustering
-    pass
+    from fasthclust._distances import Distances as Distances
+    from fasthclust._distances import dist as dist
+    from fasthclust._distances import pdist as pdist
+    from fasthclust._linkage import linkage as linkage
+    from fasthclust._hclust import hclust as hclust
 
     # Trees
     from fasthclust._tree import Tree as Tree

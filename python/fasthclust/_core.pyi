@@ -15,6 +15,37 @@ def require_memory(bytes: float) -> None: ...
 
 # Distances
 
+plain_range: tuple[float, float]
+
+class Dissimilarities:
+    @property
+    def size(self) -> int: ...
+
+def magnitudes(values: NDArray[np.float64]) -> tuple[float, float, bool]:
+    """The least magnitude above 0, the greatest, and whether any value is NaN."""
+
+def metric(
+    values: NDArray[np.float64],
+    name: str,
+    weights: NDArray[np.float64] | None,
+    inverse_covariance: NDArray[np.float64] | None,
+    has_missing: bool,
+    power: float,
+    has_ties: bool,
+    exponent: int,
+    threads: int,
+) -> Dissimilarities: ...
+def plain_euclidean(values: NDArray[np.generic]) -> Dissimilarities | None:
+    """None unless the table is C-ordered float64, not square, and within `plain_range`."""
+
+def stored(values: NDArray[np.floating], size: int, symmetric: bool = False) -> Dissimilarities: ...
+def asymmetry(values: NDArray[np.floating], threads: int) -> tuple[float, int, int]:
+    """The largest gap between mirrored entries, and its row and column."""
+
+def condensed(
+    source: Dissimilarities, threads: int, progress: Callable[[float], None] | None
+) -> NDArray[np.float64]: ...
+
 # Clustering
 
 def linkage(

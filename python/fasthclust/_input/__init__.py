@@ -2,7 +2,7 @@
 
 from fasthclust._input.arrays import FloatArray, as_floats
 from fasthclust._input.labels import Labels, label_list, name_one, name_some, per_observation, positions_of, take_labels
-from fasthclust._input.metadata import Variable, join_variable, join_variables
+from fasthclust._input.metadata import Variable, join_numbers, join_variable, join_variables
 from fasthclust._input.table import Axis, Table, as_table, read_numbers, standardize
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "Variable",
     "as_floats",
     "as_table",
+    "join_numbers",
     "join_variable",
     "join_variables",
     "label_list",

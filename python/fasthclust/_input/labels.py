@@ -17,6 +17,19 @@ Labels: TypeAlias = Any
 _MOST_NAMED = 5
 
 
+def as_labels(labels: Labels, count: int) -> Labels:
+    """The caller's labels for `count` observations: a pandas Index if they came from pandas, and otherwise a list."""
+    if labels is None:
+        return None
+    if len(labels) != count:
+        raise ValueError(f"There are {len(labels):,} labels for {count:,} observations.")
+    if is_pandas(labels, "Series"):
+        import pandas
+
+        return pandas.Index(labels)
+    return labels if is_pandas(labels, "Index") else label_list(labels, count)
+
+
 def label_list(labels: Labels, count: int) -> list[Any]:
     """The labels as plain Python values, or the positions if there are none."""
     if labels is None:
@@ -65,7 +78,7 @@ def positions_of(wanted: Labels, available: Labels, what: str) -> NDArray[np.int
     if wanted is available or (is_pandas(wanted, "Index") and wanted.is_(available)):
         return np.arange(len(wanted))
     wanted, available = label_list(wanted, 0), label_list(available, 0)
-    wanted_counts, available_counts = Counter(wanted), Counter(available)
+    wanted_counts, available_counts = Counter[Any](wanted), Counter[Any](available)
     if repeated := [label for label, count in wanted_counts.items() if count > 1 or available_counts[label] > 1]:
         raise ValueError(
             f"{what} cannot be joined by label, because of duplicate labels: {name_some(repeated)}. "

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fasthclust._input.arrays import is_missing
+from fasthclust._input.arrays import FloatArray, as_floats, is_missing
 from fasthclust._input.frames import eager_frame
 from fasthclust._input.kinds import is_frame, is_pandas
-from fasthclust._input.labels import Labels, label_list, positions_of
+from fasthclust._input.labels import Labels, label_list, name_some, positions_of
 
 
 class Variable(NamedTuple):
@@ -36,6 +36,19 @@ def join_variable(metadata: Any, labels: Labels, count: int, what: str) -> Varia
         return _join(_read_variable(list(metadata.values()), what), list(metadata), labels, count, what)
     keys = metadata.index if is_pandas(metadata, "Series") else None
     return _join(_read_variable(metadata, what), keys, labels, count, what)
+
+
+def join_numbers(metadata: Any, labels: Labels, count: int, what: str, owners: str = "observations") -> FloatArray:
+    """One finite number for each of `count` observations or features, joined as `join_variable` does."""
+    is_plain = _is_collection(metadata) and not isinstance(metadata, Mapping) and not is_pandas(metadata, "Series")
+    if is_plain and len(metadata) != count:
+        raise ValueError(f"{what} has {len(metadata):,} values, but there are {count:,} {owners}.")
+    values = np.array(as_floats(join_variable(metadata, labels, count, what).values, what), dtype=np.float64)
+    if not np.isfinite(values).all():
+        raise ValueError(
+            f"{what} is missing or infinite for {name_some(labels, np.flatnonzero(~np.isfinite(values)))}."
+        )
+    return values
 
 
 def join_variables(metadata: Any, labels: Labels, count: int, what: str) -> list[Variable]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from fasthclust import _core
 from fasthclust._input.arrays import FloatArray, as_floats
@@ -28,10 +28,11 @@ class Table(NamedTuple):
     has_missing: bool
     noun: str = "row"  # what an observation was in the caller's table
 
-    def name(self, flagged: NDArray[np.bool_]) -> str:
+    def name(self, flagged: ArrayLike, kind: str = "") -> str:
         """The flagged observations for a message, as in "2 rows: 'a', 'b'"."""
         positions = np.flatnonzero(flagged)
-        return f"{len(positions):,} {self.noun}{'s' * (len(positions) != 1)}: {name_some(self.labels, positions)}"
+        noun = f"{kind} {self.noun}{'s' * (len(positions) != 1)}".strip()
+        return f"{len(positions):,} {noun}: {name_some(self.labels, positions)}"
 
 
 def read_numbers(data: Any, label_column: Any = None) -> tuple[NDArray[Any], Labels, Labels]:
@@ -75,35 +76,39 @@ def as_table(
         _core.require_memory(8.0 * values.size)
         values = np.ascontiguousarray(values, dtype=np.float64)
 
-    table = Table(values, labels, feature_labels, not np.isfinite(values).all(), noun)
-    if table.has_missing:
-        _check_gaps(table, allow_missing)
+    _, greatest, has_missing = _core.magnitudes(values)
+    table = Table(values, labels, feature_labels, has_missing, noun)
+    if greatest == np.inf or (has_missing and not allow_missing):
+        _refuse_non_finite(table)
     if scale:
         scaled = standardize(values)
         return table._replace(values=scaled, has_missing=bool(np.isnan(scaled).any()))
     return table
 
 
-def _check_gaps(table: Table, allow_missing: bool) -> None:
+def _refuse_non_finite(table: Table) -> None:
     infinite = np.isinf(table.values).any(axis=1)
     if infinite.any():
         raise ValueError(
-            f"There are infinite values in {table.name(infinite)}. "
-            "Drop or replace them; if they are logarithms of zero, add a pseudocount first."
+            f"There are infinite values in {table.name(infinite)}. Drop them or make them finite; "
+            "if they are logarithms of zero, add a pseudocount first."
         )
-    if not allow_missing:
-        raise ValueError(
-            f"There are missing values (NaN) in {table.name(np.isnan(table.values).any(axis=1))}. "
-            "Drop or impute them, or use dist or hclust, which leave them out pair by pair."
-        )
+    raise ValueError(
+        f"There are missing values (NaN) in {table.name(np.isnan(table.values).any(axis=1))}. Drop them or impute "
+        "finite values, or use dist or hclust, which leave missing values out pair by pair."
+    )
+
+
+def near_one(values: FloatArray) -> tuple[FloatArray, NDArray[np.bool_]]:
+    """Each column over a power of two, which changes no digit and keeps squares in range; and which columns vary."""
+    low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
+    return np.ldexp(values, -np.frexp(np.fmax(-low, high))[1]), low < high
 
 
 def standardize(values: FloatArray) -> FloatArray:
     """Z-scores of each column, as R's `scale` gives them. A constant column becomes missing."""
     _core.require_memory(17.0 * values.size)
-    low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
-    # Dividing by a power of two changes no digit, and keeps the squares within range.
-    scores = np.ldexp(values, -np.frexp(np.fmax(-low, high))[1])
+    scores, varies = near_one(values)
     missing = np.isnan(scores)
     count = np.maximum(len(values) - missing.sum(axis=0), 2)
     scores[missing] = 0
@@ -111,6 +116,6 @@ def standardize(values: FloatArray) -> FloatArray:
     scores -= (scores.sum(axis=0, dtype=np.longdouble) / count).astype(np.float64)
     scores[missing] = 0
     spread = np.sqrt(np.square(scores).sum(axis=0, dtype=np.longdouble).astype(np.float64) / (count - 1))
-    scores /= np.where(low < high, spread, np.nan)
+    scores /= np.where(varies, spread, np.nan)
     scores[missing] = np.nan
     return scores

@@ -1,0 +1,44 @@
+// Metrics by name, over a table of observations.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <string_view>
+
+#include "distance/dissimilarities.hpp"
+#include "support/team.hpp"
+
+namespace fasthclust {
+
+// A row-major table without infinities, in memory that outlives the metric.
+struct Observations {
+  const double* values;
+  Index size;
+  Index features;
+  bool has_missing = false;         // as NaN
+  const double* weights = nullptr;  // one per feature, not negative; required if values are missing
+
+  const double* row(Index i) const { return values + i * features; }
+  double weight(Index k) const { return weights != nullptr ? weights[k] : 1; }
+};
+
+struct MetricOptions {
+  double power = 2;                            // of minkowski
+  const double* inverse_covariance = nullptr;  // of mahalanobis, transposed
+  bool has_ties = false;                       // whether the last bit of a power may decide the tree
+  int exponent = 0;                            // by which the caller has rescaled the distances
+};
+
+// `name` is one of SciPy's, "spearman" or "canberra_r". Throws std::invalid_argument for any other.
+std::unique_ptr<Dissimilarities> make_metric(std::string_view name, const Observations& table,
+                                             const MetricOptions& options, Team& team);
+
+// Calls body(i) for each row, in tasks of a useful size.
+template <class Body>
+void for_each_row(const Observations& table, Team& team, const Body& body) {
+  team.for_ranges(table.size, std::max(Index{1}, 16384 / table.features), [&](Index begin, Index end, int) {
+    for (Index i = begin; i < end; ++i) body(i);
+  });
+}
+
+}  // namespace fasthclust

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "distance/dissimilarities.hpp"
+#include "simd/distance_kernels.hpp"
+#include "support/buffer.hpp"
+
+namespace fasthclust {
+
+using PairFunction = std::function<double(Id, Id)>;
+
+// A metric that a SIMD kernel computes from rows.
+class PointMetric final : public Dissimilarities {
+ public:
+  struct Parts {
+    Formula formula;
+    PointSet points;
+    Index size;
+    int exponent = 0;
+    Buffer<double> storage{};  // what `points` refers to, unless that is the caller's table
+    PairFunction careful{};    // asked, if given, where the kernel answers NaN
+    std::optional<Embedding::Form> form{};
+  };
+
+  explicit PointMetric(Parts parts);
+
+  Index size() const override { return parts_.size; }
+  double pair(Id i, Id j) const override;
+  std::unique_ptr<Columns> columns(std::span<const Id> ids) const override;
+  double cost() const override;
+  int exponent() const override { return parts_.exponent; }
+  std::optional<Embedding> embedding() const override;
+
+ private:
+  class Panels;
+
+  Parts parts_;
+  DistanceKernel kernel_;
+};
+
+// A metric that is computed pair by pair.
+class FunctionMetric final : public Dissimilarities {
+ public:
+  FunctionMetric(PairFunction function, Index size, double cost, int exponent = 0)
+      : function_(std::move(function)), size_(size), cost_(cost), exponent_(exponent) {}
+
+  Index size() const override { return size_; }
+  double pair(Id i, Id j) const override { return function_(i, j); }
+  std::unique_ptr<Columns> columns(std::span<const Id> ids) const override;
+  double cost() const override { return cost_; }
+  int exponent() const override { return exponent_; }
+
+ private:
+  PairFunction function_;
+  Index size_;
+  double cost_;
+  int exponent_;
+};
+
+}  // namespace fasthclust

@@ -1,0 +1,270 @@
+#include "simd/distance_kernels.hpp"
+
+#include "simd/distance_terms.hpp"
+#include "simd/vector.hpp"
+
+// Sums stay in registers only if the loops over a tile are unrolled.
+#ifdef __GNUC__
+#define FASTHCLUST_UNROLL _Pragma("GCC unroll 32")
+#else
+#define FASTHCLUST_UNROLL
+#endif
+
+namespace fasthclust {
+namespace {
+
+constexpr Index smaller(Index a, Index b) { return a < b ? a : b; }
+
+// A term over every feature, with equal weights.
+template <class T>
+struct Plain : T {
+  static void add_feature(const PointSet& points, Doubles* sum, Doubles a, Doubles b, Index) {
+    T::add(points, sum, a, b, Unit{});
+  }
+  static Doubles result(const PointSet& points, const Doubles* sum, const double* row_tail, Doubles column_tail) {
+    return T::finish(sum, Pair<Unit>{points, points.total_weight, {}, row_tail, column_tail});
+  }
+};
+
+// A term over the features that both rows have. One more sum holds their weight.
+template <class T>
+struct Weighted : T {
+  static constexpr int sums = T::sums + 1;
+  static void add_feature(const PointSet& points, Doubles* sum, Doubles a, Doubles b, Index k) {
+    const auto present = (a == a) & (b == b);
+    const Doubles weight = zero_unless(present, points.weights[k]);
+    T::add(points, sum, zero_unless(present, a), zero_unless(present, b), weight);
+    sum[T::sums] += weight;
+  }
+  static Doubles result(const PointSet& points, const Doubles* sum, const double* row_tail, Doubles column_tail) {
+    const Doubles weight = sum[T::sums];
+    const Pair<Doubles> pair{points, weight, weight / points.total_weight, row_tail, column_tail};
+    return nan_unless(weight > 0.0, T::finish(sum, pair));
+  }
+};
+
+// Every lane computes the same pair, which gives the bits that a block gives.
+template <class M>
+double pair(const PointSet& points, Id i, Id j) {
+  const double* a = points.values + i * points.stride;
+  const double* b = points.values + j * points.stride;
+  Doubles sum[M::sums];
+  for (Doubles& s : sum) s = 0.0;
+  for (Index k = 0; k < points.features; ++k) M::add_feature(points, sum, a[k], b[k], k);
+  return M::result(points, sum, a + points.features, M::has_tail ? b[points.features] : 0.0).first();
+}
+
+// The register tile of a metric: its running sums take half of the registers.
+template <class M>
+struct Shape {
+  static constexpr int registers = double_lanes == 8 ? 16 : 8;
+  static constexpr int vectors = M::is_slow || M::sums > 2 ? 1 : 4 / M::sums;
+  static constexpr int rows = M::is_slow ? 1 : registers / (vectors * M::sums);
+  static constexpr Index width = vectors * double_lanes;
+};
+
+// One tile's work on features [from, to). Between such runs the sums wait in `parked`.
+struct Run {
+  const double* columns;
+  Index column_count;
+  Index from;
+  Index to;
+};
+
+template <class M, int Rows>
+XSIMD_INLINE void tile(const PointSet& points, const Id* rows, const Run& run, Doubles* parked, double* out,
+                       Index stride) {
+  constexpr int vectors = Shape<M>::vectors;
+  constexpr int count = Rows * vectors * M::sums;
+  const double* row[Rows];
+  for (int r = 0; r < Rows; ++r) row[r] = points.values + rows[r] * points.stride;
+  Doubles sum[count];
+  if (run.from == 0) {
+    FASTHCLUST_UNROLL for (int s = 0; s < count; ++s) sum[s] = 0.0;
+  } else {
+    FASTHCLUST_UNROLL for (int s = 0; s < count; ++s) sum[s] = parked[s];
+  }
+  const auto column = [&](Index k, int v) {
+    return Doubles::load_aligned(run.columns + k * panel_width + v * double_lanes);
+  };
+
+  for (Index k = run.from; k < run.to; ++k) {
+    FASTHCLUST_UNROLL for (int t = 0; t < Rows * vectors; ++t) {
+      M::add_feature(points, sum + t * M::sums, row[t / vectors][k], column(k, t % vectors), k);
+    }
+  }
+
+  if (run.to < points.features) {
+    FASTHCLUST_UNROLL for (int s = 0; s < count; ++s) parked[s] = sum[s];
+    return;
+  }
+  // A tile that overhangs the last column goes through a buffer.
+  const bool whole = run.column_count >= Shape<M>::width;
+  double edge[Rows * Shape<M>::width];
+  double* const target = whole ? out : edge;
+  const Index target_stride = whole ? stride : Shape<M>::width;
+  FASTHCLUST_UNROLL for (int t = 0; t < Rows * vectors; ++t) {
+    const Doubles tail = M::has_tail ? column(run.to, t % vectors) : Doubles(0.0);
+    M::result(points, sum + t * M::sums, row[t / vectors] + run.to, tail)
+        .store_unaligned(target + t / vectors * target_stride + t % vectors * double_lanes);
+  }
+  if (whole) return;
+  for (int r = 0; r < Rows; ++r) {
+    for (Index c = 0; c < run.column_count; ++c) out[r * stride + c] = edge[r * Shape<M>::width + c];
+  }
+}
+
+inline const double* column_at(const PointSet& points, const double* panels, Index c) {
+  return panels + (c - c % panel_width) * points.stride + c % panel_width;
+}
+
+template <class M>
+void one_row(const PointSet points, const Id* row, const double* panels, Index column_count, double* out) {
+  for (Index c = 0; c < column_count; c += Shape<M>::width) {
+    tile<M, 1>(points, row, {column_at(points, panels, c), column_count - c, 0, points.features}, nullptr, out + c, 0);
+  }
+}
+
+// A run of features of one panel stays in the first-level cache while a band of rows passes over it, and that run
+// of the band stays in the second while it meets a group of panels.
+template <class M>
+void whole_tiles(const PointSet points, const Id* rows, Index row_count, const double* panels, Index column_count,
+                 double* out, Index stride) {
+  using S = Shape<M>;
+  constexpr Index depth = 128;
+  constexpr Index band = 64 / S::rows * S::rows;
+  constexpr Index group = M::sums == 1 ? 2 * panel_width : M::sums == 2 ? panel_width : panel_width / 2;
+  Doubles parked[band * group / double_lanes * M::sums];
+  for (Index left = 0; left < column_count; left += group) {
+    for (Index top = 0; top < row_count; top += band) {
+      for (Index from = 0; from < points.features; from += depth) {
+        Doubles* slot = parked;
+        for (Index c = left; c < smaller(left + group, column_count); c += S::width) {
+          const Run run{column_at(points, panels, c), column_count - c, from, smaller(from + depth, points.features)};
+          for (Index r = top; r < smaller(top + band, row_count); r += S::rows) {
+            tile<M, S::rows>(points, rows + r, run, slot, out + r * stride + c, stride);
+            slot += S::rows * S::vectors * M::sums;
+          }
+        }
+      }
+    }
+  }
+}
+
+template <class M>
+void block(const PointSet& points, const Id* rows, Index row_count, const double* panels, Index column_count,
+           double* out, Index stride) {
+  Index tiled = 0;
+  if constexpr (!M::is_slow) {
+    tiled = row_count - row_count % Shape<M>::rows;
+    if (tiled > 0) whole_tiles<M>(points, rows, tiled, panels, column_count, out, stride);
+  }
+  for (Index r = tiled; r < row_count; ++r) one_row<M>(points, rows + r, panels, column_count, out + r * stride);
+}
+
+template <class M>
+DistanceKernel kernel() {
+  return {pair<M>, block<M>};
+}
+
+template <class T>
+DistanceKernel either(bool weighted) {
+  return weighted ? kernel<Weighted<T>>() : kernel<Plain<T>>();
+}
+
+DistanceKernel choose(Formula formula, bool weighted) {
+  switch (formula) {
+    case Formula::euclidean:
+      return either<Euclidean>(weighted);
+    case Formula::sqeuclidean:
+      return either<SquaredEuclidean>(weighted);
+    case Formula::cityblock:
+      return either<Cityblock>(weighted);
+    case Formula::chebyshev:
+      return either<Chebyshev>(weighted);
+    case Formula::minkowski:
+      return either<Minkowski<vector_pow>>(weighted);
+    case Formula::minkowski_libm:
+      return either<Minkowski<libm_pow>>(weighted);
+    case Formula::canberra:
+      return either<Canberra>(weighted);
+    case Formula::canberra_r:
+      return either<CanberraR>(weighted);
+    case Formula::braycurtis:
+      return either<BrayCurtis>(weighted);
+    case Formula::hamming:
+      return either<Hamming>(weighted);
+    case Formula::jensenshannon:
+      return kernel<Plain<JensenShannon>>();
+    case Formula::unit_dot:
+      return kernel<Plain<UnitDot>>();
+    case Formula::partial_cosine:
+      return kernel<Weighted<PartialCosine>>();
+    case Formula::partial_pearson:
+      return kernel<Weighted<PartialPearson>>();
+    case Formula::flags:
+      return kernel<Weighted<Flags>>();
+    case Formula::packed_flags:
+      break;
+  }
+  return kernel<Plain<PackedFlags>>();
+}
+
+double self_dot(const double* row, Index features) {
+  Doubles sum = 0.0;
+  for (Index k = 0; k < features; ++k) UnitDot::add({}, &sum, row[k], row[k], {});
+  return sum.first();
+}
+
+// Taking a value out moves the rank of each other value one step towards its own. Unequal ranks differ by 2 or more.
+inline Doubles ranks_without_dropped(const RankedRow& row, Doubles ranks) {
+  Doubles moved = ranks;
+  for (Index d = 0; d < row.dropped_count; ++d) {
+    moved -= xsimd::min(xsimd::max(ranks - row.dropped[d], Doubles(-1.0)), Doubles(1.0));
+  }
+  return moved;
+}
+
+// These ranks are integers with mean 0, so the sums need no centring.
+double spearman(const RankedRow& a, const RankedRow& b, Index padded_features) {
+  Doubles ab = 0.0;
+  Doubles aa = 0.0;
+  Doubles bb = 0.0;
+  for (Index k = 0; k < padded_features; k += double_lanes) {
+    Doubles x = Doubles::load_unaligned(a.ranks + k);
+    Doubles y = Doubles::load_unaligned(b.ranks + k);
+    const auto present = (x == x) & (y == y);
+    x = zero_unless(present, ranks_without_dropped(a, x));
+    y = zero_unless(present, ranks_without_dropped(b, y));
+    ab = xsimd::fma(x, y, ab);
+    aa = xsimd::fma(x, x, aa);
+    bb = xsimd::fma(y, y, bb);
+  }
+  return one_minus(xsimd::reduce_add(ab) / ::sqrt(xsimd::reduce_add(aa) * xsimd::reduce_add(bb))).first();
+}
+
+Magnitudes magnitudes(const double* values, Index count) {
+  Doubles least = infinity;
+  Doubles greatest = 0.0;
+  Doubles::batch_bool_type has_nan(false);
+  const auto see = [&](Doubles x) {
+    const Doubles size = xsimd::abs(x);
+    least = xsimd::min(least, xsimd::select(size > 0.0, size, Doubles(infinity)));
+    greatest = xsimd::max(greatest, zero_unless(size > 0.0, size));
+    has_nan = has_nan | (x != x);
+  };
+  Index k = 0;
+  for (; k + double_lanes <= count; k += double_lanes) see(Doubles::load_unaligned(values + k));
+  for (; k < count; ++k) see(values[k]);
+  return {xsimd::reduce_min(least), xsimd::reduce_max(greatest), xsimd::any(has_nan)};
+}
+
+}  // namespace
+
+template <>
+const DistanceKernels& kernel_table<DistanceKernels, compiled_set>() {
+  static constexpr DistanceKernels table{choose, self_dot, spearman, magnitudes};
+  return table;
+}
+
+}  // namespace fasthclust

@@ -1,0 +1,76 @@
+// Distances between rows of a table, with one pair in each SIMD lane and the features added in order.
+#pragma once
+
+#include <cstdint>
+
+#include "support/types.hpp"
+
+namespace fasthclust {
+
+// What a kernel computes. The comments say what the rows must hold, if not the data as it is.
+enum class Formula : std::uint8_t {
+  euclidean,
+  sqeuclidean,
+  cityblock,
+  chebyshev,
+  minkowski,       // NaN where a power leaves the range of float64
+  minkowski_libm,  // the same, slower, with the bits of the C library's pow
+  canberra,
+  canberra_r,  // leaves out 0/0 terms as if they were missing
+  braycurtis,
+  hamming,
+  jensenshannon,    // probabilities
+  unit_dot,         // unit vectors
+  partial_cosine,   // unit vectors with gaps; NaN where digits would be lost
+  partial_pearson,  // the same, centred
+  flags,            // 0 and 1
+  packed_flags,     // 64 flags to an entry, and after the features the number that are set
+};
+
+// How `flags` and `packed_flags` turn their counts into a dissimilarity.
+enum class FlagFormula : std::uint8_t { hamming, jaccard, dice, rogerstanimoto, russellrao, sokalsneath, yule };
+
+struct PointSet {
+  const double* values;  // row-major
+  Index features;
+  Index stride;
+  // If there are weights, a NaN is a missing value and is left out. Sums are scaled up for the weight that is lost.
+  const double* weights = nullptr;
+  double total_weight = 0;
+  double power = 0;            // of minkowski
+  double least_self_dot = 1;   // of unit_dot: a product this large means distance 0
+  FlagFormula flag_formula{};  // of flags and packed_flags
+};
+
+// Columns are packed in panels: entry k of a panel's column c is at [k * panel_width + c].
+inline constexpr Index panel_width = 32;
+
+struct DistanceKernel {
+  double (*pair)(const PointSet& points, Id i, Id j);
+  // From `row_count` rows to the first `column_count` columns of consecutive panels, which are aligned.
+  void (*block)(const PointSet& points, const Id* rows, Index row_count, const double* panels, Index column_count,
+                double* out, Index stride);
+};
+
+// Ranks counted as (values below) - (values above), with NaN for gaps and as padding to a multiple of 8,
+// and the ranks of the values that are to be taken out.
+struct RankedRow {
+  const double* ranks;
+  const double* dropped;
+  Index dropped_count;
+};
+
+struct Magnitudes {
+  double least;     // above zero, or infinity
+  double greatest;  // ignoring NaN
+  bool has_nan;
+};
+
+struct DistanceKernels {
+  DistanceKernel (*choose)(Formula formula, bool weighted);
+  double (*self_dot)(const double* row, Index features);  // rounded as unit_dot rounds it
+  double (*spearman)(const RankedRow& a, const RankedRow& b, Index padded_features);
+  Magnitudes (*magnitudes)(const double* values, Index count);
+};
+
+}  // namespace fasthclust

@@ -1,0 +1,262 @@
+// The formulas of the metrics. Included by distance_kernels.cpp only.
+//
+// A term adds one feature of two rows to its running sums, and finishes them into a distance. Operations keep
+// SciPy's and R's order, since rounding decides ties, and are symmetric in the two rows bit for bit.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <limits>
+
+#include "simd/distance_kernels.hpp"
+#include "simd/vector.hpp"
+
+namespace fasthclust {
+namespace {
+
+using Words = xsimd::batch<std::uint64_t>;
+
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+
+// The weight of a feature in a table that has neither weights nor gaps.
+struct Unit {};
+inline Doubles operator*(Unit, Doubles x) { return x; }
+inline Doubles operator/(Doubles x, Unit) { return x; }
+inline Doubles as_vector(Unit) { return 1.0; }
+inline Doubles as_vector(Doubles x) { return x; }
+
+inline Doubles zero_unless(Doubles::batch_bool_type keep, Doubles x) { return xsimd::select(keep, x, Doubles(0.0)); }
+inline Doubles nan_unless(Doubles::batch_bool_type keep, Doubles x) {
+  return xsimd::select(keep, x, Doubles(not_a_number));
+}
+
+// What a term knows about a pair besides its sums.
+template <class Share>
+struct Pair {
+  const PointSet& points;
+  Doubles weight;  // of the features that both rows have
+  Share share;     // that weight over the total
+  const double* row_tail;
+  Doubles column_tail;  // the entries after the features, for a term that has a tail
+};
+
+struct Term {
+  static constexpr int sums = 1;
+  static constexpr bool has_tail = false;
+  static constexpr bool is_slow = false;  // gains nothing from a register tile
+};
+
+struct Euclidean : Term {
+  static void add(const PointSet&, Doubles* sum, Doubles a, Doubles b, auto w) { sum[0] += w * ((a - b) * (a - b)); }
+  static Doubles finish(const Doubles* sum, const auto& pair) { return xsimd::sqrt(sum[0] / pair.share); }
+};
+
+struct ScaledSum : Term {
+  static Doubles finish(const Doubles* sum, const auto& pair) { return sum[0] / pair.share; }
+};
+
+struct SquaredEuclidean : ScaledSum {
+  static void add(const PointSet&, Doubles* sum, Doubles a, Doubles b, auto w) { sum[0] += (w * (a - b)) * (a - b); }
+};
+
+struct Cityblock : ScaledSum {
+  static void add(const PointSet&, Doubles* sum, Doubles a, Doubles b, auto w) { sum[0] += w * xsimd::abs(a - b); }
+};
+
+// Its weights are 0 or 1.
+struct Chebyshev : Term {
+  static void add(const PointSet&, Doubles* sum, Doubles a, Doubles b, auto w) {
+    sum[0] = xsimd::max(sum[0], w * xsimd::abs(a - b));
+  }
+  static Doubles finish(const Doubles* sum, const auto&) { return sum[0]; }
+};
+
+inline Doubles vector_pow(Doubles base, double power) {
+  if (power == 0.5) return xsimd::sqrt(base);
+  if (power <= 64 && power == static_cast<int>(power)) return xsimd::pow(base, static_cast<int>(power));
+  return zero_unless(base != 0.0, xsimd::exp(power * xsimd::log(base)));
+}
+
+inline Doubles libm_pow(Doubles base, double power) {
+  alignas(64) double lanes[double_lanes];
+  base.store_aligned(lanes);
+  for (double& lane : lanes) lane = ::pow(lane, power);
+  return Doubles::load_aligned(lanes);
+}
+
+template <Doubles (*Power)(Doubles, double)>
+struct Minkowski : Term {
+  static constexpr bool is_slow = true;
+  static void add(const PointSet& points, Doubles* sum, Doubles a, Doubles b, auto w) {
+    sum[0] += w * Power(xsimd::abs(a - b), points.power);
+  }
+  static Doubles finish(const Doubles* sum, const auto& pair) {
+    return nan_unless((sum[0] > 0x1p-900) & (sum[0] < 0x1p900), Power(sum[0] / pair.share, 1 / pair.points.power));
+  }
+};
+
+struct Canberra : ScaledSum {
+  static void add(const PointSet&, Doubles* sum, Doubles a, Doubles b, auto w) {
+    const Doubles size = xsimd::abs(a) + xsimd::abs(b);
+    sum[0] += zero_unless(size != 0.0, w * xsimd::abs(a - b) / size);
+  }
+};
+
+struct CanberraR : Term {
+  static constexpr int sums = 2;
+  static void add(const PointSet& points, Doubles* sum, Doubles a, Doubles b, auto w) {
+    Canberra::add(points, sum, a, b, w);
+    sum[1] += zero_unless((a != 0.0) | (b != 0.0), as_vector(w));
+  }
+  static Doubles finish(const Doubles* sum, const auto& pair) { return sum[0] / (sum[1] / pair.points.total_weight); }
+};
+
+struct BrayCurtis : Term {
+  static constexpr int sums = 2;
+  static void add(const PointSet&, Doubles* sum, Doubles a, Doubles b, auto w) {
+    sum[0] += w * xsimd::abs(a - b);
+    sum[1] += w * xsimd::abs(a + b);
+  }
+  static Doubles finish(const Doubles* sum, const auto&) { return sum[0] / sum[1]; }
+};
+
+struct Hamming : Term {
+  static void add(const PointSet&, Doubles* sum, Doubles a, Doubles b, auto w) {
+    sum[0] += zero_unless(a != b, as_vector(w));
+  }
+  static Doubles finish(const Doubles* sum, const auto& pair) { return sum[0] / pair.weight; }
+};
+
+// A row that is no distribution holds NaN, and is infinitely far from the others, as in SciPy.
+struct JensenShannon : Term {
+  static constexpr bool is_slow = true;
+  static void add(const PointSet&, Doubles* sum, Doubles a, Doubles b, Unit) {
+    const auto surprise = [&](Doubles p) { return zero_unless(p != 0.0, p * xsimd::log((p + p) / (a + b))); };
+    sum[0] += surprise(a) + surprise(b);
+  }
+  static Doubles finish(const Doubles* sum, const auto&) {
+    return xsimd::select(sum[0] == sum[0], xsimd::sqrt(zero_unless(sum[0] > 0.0, sum[0] * 0.5)), Doubles(infinity));
+  }
+};
+
+// 1 - r within [0, 2], where r counts as 1 from `perfect` up. NaN stays NaN.
+inline Doubles one_minus(Doubles r, double perfect = 1) {
+  return xsimd::select(r >= perfect, Doubles(0.0), xsimd::select(r < -1.0, Doubles(2.0), 1.0 - r));
+}
+
+struct UnitDot : Term {
+  static void add(const PointSet&, Doubles* sum, Doubles a, Doubles b, Unit) { sum[0] = xsimd::fma(a, b, sum[0]); }
+  static Doubles finish(const Doubles* sum, const auto& pair) { return one_minus(sum[0], pair.points.least_self_dot); }
+};
+
+struct PartialCosine : Term {
+  static constexpr int sums = 3;
+  static void add(const PointSet&, Doubles* sum, Doubles a, Doubles b, Doubles w) {
+    sum[0] = xsimd::fma(w, a * b, sum[0]);
+    sum[1] = xsimd::fma(w, a * a, sum[1]);
+    sum[2] = xsimd::fma(w, b * b, sum[2]);
+  }
+  static Doubles finish(const Doubles* sum, const auto&) {
+    const Doubles squares = sum[1] * sum[2];
+    return nan_unless(squares > 0x1p-500, one_minus(sum[0] / xsimd::sqrt(squares)));
+  }
+};
+
+struct PartialPearson : Term {
+  static constexpr int sums = 5;
+  static void add(const PointSet& points, Doubles* sum, Doubles a, Doubles b, Doubles w) {
+    PartialCosine::add(points, sum, a, b, w);
+    sum[3] = xsimd::fma(w, a, sum[3]);
+    sum[4] = xsimd::fma(w, b, sum[4]);
+  }
+  static Doubles finish(const Doubles* sum, const auto& pair) {
+    const Doubles per_weight = 1.0 / pair.weight;
+    const Doubles centred[] = {sum[0] - sum[3] * sum[4] * per_weight, sum[1] - sum[3] * sum[3] * per_weight,
+                               sum[2] - sum[4] * sum[4] * per_weight};
+    // Centring in one pass is safe while it cancels no more than four bits.
+    return nan_unless((centred[1] * 16.0 > sum[1]) & (centred[2] * 16.0 > sum[2]),
+                      PartialCosine::finish(centred, pair));
+  }
+};
+
+// The arguments weigh the features that are set in both rows, in the first only, the second only, and neither.
+inline Doubles from_flag_counts(FlagFormula formula, Doubles both, Doubles first, Doubles second, Doubles neither) {
+  const Doubles differ = first + second;
+  const Doubles all = both + neither + differ;
+  switch (formula) {
+    case FlagFormula::hamming:
+      return differ / all;
+    case FlagFormula::jaccard:
+      return zero_unless(differ != 0.0, differ / (both + differ));
+    case FlagFormula::dice:
+      return differ / (2.0 * both + differ);
+    case FlagFormula::rogerstanimoto:
+      return 2.0 * differ / (all + differ);
+    case FlagFormula::russellrao:
+      return (neither + differ) / all;
+    case FlagFormula::sokalsneath:
+      return 2.0 * differ / (2.0 * differ + both);
+    case FlagFormula::yule:
+      break;
+  }
+  const Doubles discord = first * second;
+  return zero_unless(discord != 0.0, 2.0 * discord / (both * neither + discord));
+}
+
+struct Flags : Term {
+  static constexpr int sums = 4;
+  static void add(const PointSet&, Doubles* sum, Doubles a, Doubles b, Doubles w) {
+    const Doubles in_a = w * a;
+    const Doubles outside_a = w - in_a;
+    sum[0] += in_a * b;
+    sum[1] += in_a - in_a * b;
+    sum[2] += outside_a * b;
+    sum[3] += outside_a - outside_a * b;
+  }
+  static Doubles finish(const Doubles* sum, const auto& pair) {
+    return from_flag_counts(pair.points.flag_formula, sum[0], sum[1], sum[2], sum[3]);
+  }
+};
+
+inline Words count_bits(Words x) {
+#if defined(__AVX2__)
+  // Each nibble looks up its own count.
+  alignas(64) static constexpr std::uint64_t counts[] = {0x0302020102010100, 0x0403030203020201, 0x0302020102010100,
+                                                         0x0403030203020201, 0x0302020102010100, 0x0403030203020201,
+                                                         0x0302020102010100, 0x0403030203020201};
+  const Words table = Words::load_aligned(counts);
+  const Words nibbles(0x0f0f0f0f0f0f0f0f);
+#if defined(__AVX512BW__)
+  const auto look_up = [&](Words index) { return Words(_mm512_shuffle_epi8(table, index & nibbles)); };
+  return _mm512_sad_epu8(look_up(x) + look_up(_mm512_srli_epi16(x, 4)), Words(0));
+#else
+  const auto look_up = [&](Words index) { return Words(_mm256_shuffle_epi8(table, index & nibbles)); };
+  return _mm256_sad_epu8(look_up(x) + look_up(x >> 4), Words(0));
+#endif
+#else
+  x -= (x >> 1) & Words(0x5555555555555555);
+  x = (x & Words(0x3333333333333333)) + ((x >> 2) & Words(0x3333333333333333));
+  x = (x + (x >> 4)) & Words(0x0f0f0f0f0f0f0f0f);
+  for (const int shift : {8, 16, 32}) x += x >> shift;
+  return x & Words(0x7f);
+#endif
+}
+
+// The entries and the sum are integers, carried in the bits of doubles.
+struct PackedFlags : Term {
+  static constexpr bool has_tail = true;
+  static void add(const PointSet&, Doubles* sum, Doubles a, Doubles b, Unit) {
+    const Words count = count_bits(xsimd::bitwise_cast<std::uint64_t>(a & b));
+    sum[0] = xsimd::bitwise_cast<double>(xsimd::bitwise_cast<std::uint64_t>(sum[0]) + count);
+  }
+  static Doubles finish(const Doubles* sum, const auto& pair) {
+    // The last place of 2^52 is 1, so an integer can be written straight into its significand.
+    const Doubles both = (sum[0] | Doubles(0x1p52)) - 0x1p52;
+    const Doubles first = *pair.row_tail - both;
+    return from_flag_counts(pair.points.flag_formula, both, first, pair.column_tail - both,
+                            pair.weight - first - pair.column_tail);
+  }
+};
+
+}  // namespace
+}  // namespace fasthclust

@@ -1,0 +1,8 @@
+"""Dissimilarities between observations, computed or given."""
+
+from fasthclust._distances.functions import dist, pdist
+from fasthclust._distances.metrics import UNNAMED, Metric, metric_name
+from fasthclust._distances.result import Distances
+from fasthclust._distances.source import Source, as_source
+
+__all__ = ["UNNAMED", "Distances", "Metric", "Source", "as_source", "dist", "metric_name", "pdist"]

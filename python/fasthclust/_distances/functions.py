@@ -1,0 +1,109 @@
+"""All pairwise distances, by SciPy's conventions and by R's."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from fasthclust import _core
+from fasthclust._control import Progress, Reporter, thread_count
+from fasthclust._distances.metrics import Metric
+from fasthclust._distances.result import Distances
+from fasthclust._distances.source import measure
+from fasthclust._input import Axis, FloatArray, as_table
+from fasthclust._input.matrix import condensed_pair
+
+
+def pdist(
+    X: Any, metric: Metric = "euclidean", *, threads: int | None = None, progress: Progress = None, **options: Any
+) -> FloatArray:
+    """The distances between all pairs of rows, as ``scipy.spatial.distance.pdist`` gives them.
+
+    Parameters
+    ----------
+    X : table
+        Observations in rows, without missing values.
+    metric : str or callable
+        One of SciPy's names or aliases, ``"spearman"``, or a function of two rows.
+    threads : int, optional
+        By default, as many as this process may use.
+    progress : bool or callable, optional
+        True shows a bar, False nothing, and a callable gets the share that is done. By default a long call shows a
+        bar in a terminal or a notebook.
+    **options
+        The metric's ``p``, ``w``, ``V`` or ``VI``, or the keyword arguments of a callable.
+
+    Returns
+    -------
+    ndarray
+        The condensed float64 vector. An undefined pair is NaN.
+
+    See Also
+    --------
+    dist : Keeps labels and allows missing values.
+
+    Examples
+    --------
+    >>> import fasthclust as fh
+    >>> fh.pdist([[0, 0], [3, 0], [0, 4]])
+    array([3., 4., 5.])
+    """
+    workers = thread_count(threads)
+    table = as_table(X, allow_missing=False)
+    source = measure(table, metric, options, False, workers, progress, allow_undefined=True)
+    with Reporter(progress, "Distances") as report:
+        return _core.condensed(source.native, workers, report)
+
+
+def dist(
+    data: Any,
+    metric: Metric = "euclidean",
+    *,
+    of: Axis = "rows",
+    scale: bool = False,
+    label_column: Any = None,
+    threads: int | None = None,
+    progress: Progress = None,
+    **options: Any,
+) -> Distances:
+    """Labelled distances between the rows or the columns of a table, as R's ``dist`` gives them.
+
+    Each pair is measured on the features that both have, and sums are scaled up for those left out. A pair that
+    cannot be measured is an error.
+
+    Parameters
+    ----------
+    data : table
+        An array, a pandas, polars or Arrow data frame, a sparse matrix or an AnnData object.
+    metric : str or callable
+        R's ``"euclidean"``, ``"maximum"``, ``"manhattan"``, ``"canberra"``, ``"binary"`` or ``"minkowski"``;
+        ``"pearson"`` or ``"spearman"`` for one minus the correlation; or any metric of `pdist`.
+    of : {"rows", "columns"}
+        Where the observations are.
+    scale : bool
+        Whether to give each feature mean 0 and standard deviation 1 first. A constant one counts as missing.
+    label_column : optional
+        The column of a data frame that holds the labels of its rows.
+    threads, progress, **options
+        As for `pdist`.
+
+    Returns
+    -------
+    Distances
+
+    Examples
+    --------
+    >>> import fasthclust as fh
+    >>> fh.dist([[1, 2, 3], [2, float("nan"), 4]], "manhattan").values
+    array([3.])
+    """
+    workers = thread_count(threads)
+    table = as_table(data, of=of, scale=scale, label_column=label_column)
+    source = measure(table, metric, options, True, workers, progress)
+    with Reporter(progress, "Distances") as report:
+        values = _core.condensed(source.native, workers, report)
+    worst = int(np.argmax(values))  # the first NaN, if there is one
+    if not np.isfinite(values[worst]):
+        raise source.refusal(*condensed_pair(source.size, worst), values[worst])
+    return Distances(values, source.labels, source.metric)

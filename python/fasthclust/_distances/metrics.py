@@ -1,0 +1,145 @@
+"""The names and options of the metrics."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from numbers import Real
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from fasthclust import _core
+from fasthclust._distances.covariance import inverse_covariance, inverse_variances, whiten
+from fasthclust._distances.rescaling import rescale
+from fasthclust._input import FloatArray, Table, join_numbers
+
+Metric: TypeAlias = str | Callable[..., Any] | None
+
+# The default in signatures that must show "euclidean". It is an object of its own, so that `metric is UNNAMED`
+# tells it from a metric that the caller named. scikit-learn allows only a plain str there.
+UNNAMED = "".join(["euclid", "ean"])
+
+_ALIASES = {
+    "braycurtis": (),
+    "canberra": (),
+    "chebyshev": ("maximum", "chebychev", "cheby", "cheb", "ch"),
+    "cityblock": ("manhattan", "l1", "cblock", "cb", "c"),
+    "correlation": ("pearson", "co"),
+    "cosine": ("cos",),
+    "dice": (),
+    "euclidean": ("l2", "euclid", "eu", "e"),
+    "hamming": ("matching", "hamm", "ha", "h"),
+    "jaccard": ("binary", "jacc", "ja", "j"),
+    "jensenshannon": ("js",),
+    "mahalanobis": ("mahal", "mah"),
+    "minkowski": ("pnorm", "mi", "m"),
+    "rogerstanimoto": (),
+    "russellrao": (),
+    "seuclidean": ("se", "s"),
+    "sokalsneath": (),
+    "spearman": (),
+    "sqeuclidean": ("sqeuclid", "sqe"),
+    "yule": (),
+}
+_NAMES = {alias: name for name, aliases in _ALIASES.items() for alias in (name, *aliases)}
+
+# Every other metric takes w alone.
+_OPTIONS = {"minkowski": ("p", "w"), "seuclidean": ("V",), "mahalanobis": ("VI",), "jensenshannon": (), "spearman": ()}
+
+_POWERS = {1.0: "cityblock", 2.0: "euclidean", math.inf: "chebyshev"}
+_SCALED_UP_FOR_GAPS = {"euclidean", "sqeuclidean", "seuclidean", "cityblock", "minkowski", "canberra"}
+_WEIGHT_LIMIT = 1e100
+
+
+def metric_name(metric: str | None) -> str:
+    """The main name of a metric."""
+    if metric is None:
+        return "euclidean"
+    if not isinstance(metric, str):
+        raise TypeError(f"metric must be a name or a callable, not {metric!r}.")
+    if metric.lower() not in _NAMES:
+        raise ValueError(f"Unknown metric {metric!r}. Choose from: {', '.join(_ALIASES)}; or pass a callable.")
+    return _NAMES[metric.lower()]
+
+
+def native_metric(
+    table: Table, name: str, options: Mapping[str, Any], like_r: bool, threads: int
+) -> _core.Dissimilarities:
+    """The core's metric `name` over a table."""
+    options = _known_options(name, options)
+    weights = _weights(table, options.get("w"))
+    power = _power(options.get("p", 2.0))
+    matrix = None
+    if name == "minkowski":
+        name = _POWERS.get(power, name)
+    if table.has_missing:
+        if name in ("mahalanobis", "jensenshannon"):
+            raise ValueError(
+                f"{name} cannot leave out missing values, which are in {table.name(np.isnan(table.values).any(axis=1))}."
+                " Drop or impute them. With scale=True a constant feature counts as missing."
+            )
+        if name not in _SCALED_UP_FOR_GAPS:
+            table, weights = _without_empty_features(table, weights)
+
+    has_ties = name in ("minkowski", "mahalanobis") and _has_few_values(table.values)
+    if name == "seuclidean":
+        table, weights = inverse_variances(table, options.get("V"))
+        name = "euclidean"
+    elif name == "mahalanobis":
+        table, matrix = inverse_covariance(table, options.get("VI"))
+        if not has_ties:
+            table, name, matrix = whiten(table, matrix), "euclidean", None
+    elif name == "chebyshev" and weights is not None:
+        weights = np.sign(weights)
+    elif name == "canberra" and like_r:
+        name = "canberra_r"
+    if weights is not None and not 1 / _WEIGHT_LIMIT < weights.max() < _WEIGHT_LIMIT:
+        raise ValueError("The weights or variances of the features are too extreme. Rescale them, or the data.")
+
+    values, exponent = rescale(table, name)
+    if weights is None and table.has_missing:
+        weights = np.ones(values.shape[1])
+    transposed = None if matrix is None else np.ascontiguousarray(matrix.T)
+    return _core.metric(values, name, weights, transposed, table.has_missing, power, has_ties, exponent, threads)
+
+
+def _known_options(name: str, options: Mapping[str, Any]) -> dict[str, Any]:
+    known = _OPTIONS.get(name, ("w",))
+    given = {key: value for key, value in options.items() if value is not None}
+    for key in given:
+        if key not in known:
+            raise TypeError(f"Unexpected argument {key!r}: the options of {name} are {', '.join(known) or 'none'}.")
+    return given
+
+
+def _weights(table: Table, w: Any) -> FloatArray | None:
+    if w is None:
+        return None
+    weights = join_numbers(w, table.feature_labels, table.values.shape[1], "w", "features")
+    if weights.min() < 0 or weights.max() == 0:
+        raise ValueError("The weights w must not be negative, and at least one must be positive.")
+    return weights
+
+
+def _power(p: Any) -> float:
+    if not (isinstance(p, Real) and float(p) > 0):
+        raise ValueError(f"p must be a number greater than 0, not {p!r}.")
+    return float(p)
+
+
+def _without_empty_features(table: Table, weights: FloatArray | None) -> tuple[Table, FloatArray | None]:
+    """Drops the features that every row lacks, which may leave a table that the faster paths can take."""
+    missing = np.isnan(table.values)
+    kept = ~missing.all(axis=0)
+    if kept.all():
+        return table, weights
+    values = np.compress(kept, table.values, axis=1)
+    table = table._replace(values=values, feature_labels=None, has_missing=bool((missing & kept).any()))
+    return table, None if weights is None else weights[kept]
+
+
+def _has_few_values(values: FloatArray) -> bool:
+    """Whether values repeat so often that different pairs will tie, and only the peers' own arithmetic will do."""
+    sample = values[:: max(len(values) // 256, 1), :64]
+    return 4 * len(np.unique(sample)) <= 3 * sample.size

@@ -1,0 +1,65 @@
+"""Keeps the arithmetic of a metric within the range of float64."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from fasthclust import _core
+from fasthclust._input import FloatArray, Table, name_one
+
+# Doubling the data multiplies a distance by 2 to this power. The metrics left out need no rescaling.
+_DEGREES = {
+    "sqeuclidean": 2,
+    "euclidean": 1,
+    "mahalanobis": 1,
+    "cityblock": 1,
+    "chebyshev": 1,
+    "minkowski": 1,
+    "canberra": 0,
+    "canberra_r": 0,
+    "braycurtis": 0,
+    "jensenshannon": 0,
+}
+_SQUARING = {"sqeuclidean", "euclidean", "mahalanobis"}
+
+# Two different numbers, one of them at least this large, have a difference (or a square of it) with all its digits.
+_LEAST_SUBTRACTED = 2.0**-960
+_LEAST_SQUARED = 2.0**-440
+
+
+def rescale(table: Table, metric: str) -> tuple[FloatArray, int]:
+    """The values to measure, and the power of two by which their distances must be multiplied."""
+    if metric not in _DEGREES:
+        return table.values, 0
+    least, greatest, _ = _core.magnitudes(table.values)
+    least_plain, greatest_plain = _core.plain_range
+    if least >= least_plain and greatest <= greatest_plain:
+        return table.values, 0
+    floor = _LEAST_SQUARED if metric in _SQUARING else _LEAST_SUBTRACTED
+    values, shift = table.values, 0
+    if least < floor or not least_plain <= greatest <= greatest_plain:
+        # The top of the plain range leaves the most room for small values.
+        shift = math.frexp(greatest)[1] - int(math.log2(greatest_plain))
+        _core.require_memory(values.nbytes)
+        with np.errstate(under="ignore"):
+            values = np.ldexp(values, -shift)
+    if math.ldexp(least, -shift) < floor:
+        _refuse_lost_differences(table, np.abs(values) < floor)
+    return values, shift * _DEGREES[metric]
+
+
+def _refuse_lost_differences(table: Table, negligible: np.typing.NDArray[np.bool_]) -> None:
+    """Refuses a table in which two rows differ only in negligible values."""
+    coarse = np.where(negligible, 0.0, np.nan_to_num(table.values, nan=np.inf))
+    keys = coarse.view(np.dtype((np.void, coarse.strides[0]))).ravel()
+    _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
+    twins = firsts[groups]
+    lost = np.flatnonzero((negligible & (table.values != table.values[twins])).any(axis=1))
+    if len(lost):
+        raise ValueError(
+            f"The values span too wide a range for float64: beside {np.nanmax(np.abs(table.values)):.3g}, the "
+            f"difference between {table.noun}s {name_one(table.labels, twins[lost[0]])} and "
+            f"{name_one(table.labels, lost[0])} would be lost. Take logarithms, or round the tiny values to 0."
+        )

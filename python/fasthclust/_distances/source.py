@@ -1,0 +1,183 @@
+"""Any accepted input as the core's dissimilarities, with the labels that explain its failures."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fasthclust import _core
+from fasthclust._control import Progress, Reporter, thread_count
+from fasthclust._distances.metrics import UNNAMED, Metric, metric_name, native_metric
+from fasthclust._distances.result import Distances
+from fasthclust._input import Axis, Labels, Table, as_table, name_one, read_numbers
+from fasthclust._input.kinds import is_sparse
+from fasthclust._input.matrix import looks_like_distances, read_condensed, read_square, square_labels
+
+
+class Source(NamedTuple):
+    """Dissimilarities for the core. Inside `with source:`, the core's BadPair becomes an error that names the pair."""
+
+    native: _core.Dissimilarities
+    labels: Labels = None
+    metric: str | None = None
+    table: Table | None = None  # unless the dissimilarities were given
+
+    @property
+    def size(self) -> int:
+        return self.native.size
+
+    def __enter__(self) -> _core.Dissimilarities:
+        return self.native
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, _core.BadPair):
+            raise self.refusal(*error.args) from None
+
+    def refusal(self, first: int, second: int, value: float) -> ValueError:
+        """The error for a pair whose dissimilarity cannot be used."""
+        pair = " and ".join(name_one(self.labels, position) for position in sorted((first, second)))
+        if math.isfinite(value):
+            return ValueError(
+                f"The dissimilarity between observations {pair} is negative ({value:g}). Only single, complete, "
+                "average and weighted linkage accept that; otherwise shift the dissimilarities to start at 0."
+            )
+        if self.table is None:
+            return ValueError(
+                f"The dissimilarity between observations {pair} is {'NaN' if math.isnan(value) else 'infinite'}, "
+                "but all must be finite. Drop one of the two, or give the pair a value."
+            )
+        pair = f"{self.table.noun}s {pair}"
+        rows = self.table.values[[first, second]]
+        common = rows[:, ~np.isnan(rows).any(axis=0)]
+        if common.size == 0:
+            return ValueError(
+                f"The {pair} have no feature in common: wherever one has a value, the other is missing. "
+                "Drop one of them, or impute the missing values."
+            )
+        return ValueError(
+            f"{self.metric} is undefined ({value}) between {pair}{_cause(common)}. "
+            "Drop one of them, or use another metric."
+        )
+
+
+def as_source(
+    data: Any,
+    metric: Metric = None,
+    *,
+    of: Axis = "rows",
+    scale: bool = False,
+    label_column: Any = None,
+    like_r: bool = True,
+    options: Mapping[str, Any] | None = None,
+    threads: int | None = None,
+    progress: Progress = None,
+) -> Source:
+    """Reads `Distances`, a condensed vector, a square matrix (with `metric="precomputed"`), or a table and a metric.
+
+    `like_r` chooses R's Canberra distance and allows missing values. `options` are those of the metric.
+    """
+    if isinstance(data, Source):
+        return data
+    workers = thread_count(threads)
+    if isinstance(data, Distances):
+        values, labels, columns = data.values, data.labels, None
+    elif isinstance(data, Table):
+        values, labels, columns = data[:3]
+    else:
+        values, labels, columns = read_numbers(data, label_column)
+
+    if values.ndim == 1 or metric == "precomputed":
+        if scale or options:
+            raise ValueError(
+                f"{next(iter(options or ['scale']))}= applies to observations, but the data are dissimilarities."
+            )
+        if values.ndim == 1:
+            return Source(read_condensed(values), labels, data.metric if isinstance(data, Distances) else None)
+        if is_sparse(data) and data.nnz < values.size - len(values):
+            raise ValueError(
+                "A sparse matrix of dissimilarities leaves pairs out, and they would count as 0. "
+                "Pass the observations instead, or a dense matrix if that is what you mean."
+            )
+        labels = square_labels(labels, columns)
+        return Source(read_square(values, labels, workers), labels)
+
+    if (metric is None or metric is UNNAMED) and looks_like_distances(values, workers):
+        raise ValueError(
+            "The data looks like a distance matrix: it is square, symmetric and non-negative, with a zero diagonal. "
+            'If it is one, pass metric="precomputed", as in linkage(D, method, metric="precomputed"). '
+            'To cluster its rows as observations, pass metric="euclidean".'
+        )
+    unchecked = data if isinstance(data, Table) else Table(values, labels, columns, has_missing=True)
+    table = as_table(unchecked, of=of, scale=scale, allow_missing=like_r)
+    return measure(table, metric, options or {}, like_r, workers, progress)
+
+
+def measure(
+    table: Table,
+    metric: Metric,
+    options: Mapping[str, Any],
+    like_r: bool,
+    threads: int,
+    progress: Progress,
+    *,
+    allow_undefined: bool = False,
+) -> Source:
+    """A metric over a table. Rows for which it is undefined are refused, unless that is allowed."""
+    if len(table.values) < 2:
+        raise ValueError(f"At least two observations are needed, but the table has one {table.noun}.")
+    if callable(metric):
+        native = read_condensed(_call_on_pairs(table, metric, options, progress))
+        return Source(native, table.labels, getattr(metric, "__name__", "The metric"), table)
+    name = metric_name(metric)
+    if not allow_undefined:
+        _refuse_undefined_rows(table, name, metric)
+    return Source(native_metric(table, name, options, like_r, threads), table.labels, str(metric or name), table)
+
+
+def _call_on_pairs(table: Table, metric: Callable[..., Any], options: Mapping[str, Any], progress: Progress) -> Any:
+    pairs = math.comb(len(table.values), 2)
+    _core.require_memory(8.0 * pairs + table.values.nbytes)
+    rows = list(table.values.copy())  # so that a metric that writes cannot reach the caller's data
+    distances = np.empty(pairs)
+    done = 0
+    with Reporter(progress, "Distances") as report:
+        for i, row in enumerate(rows[:-1]):
+            for other in rows[i + 1 :]:
+                distances[done] = metric(row, other, **options)
+                done += 1
+            report(done / pairs)
+    return distances
+
+
+def _refuse_undefined_rows(table: Table, name: str, metric: str | None) -> None:
+    if not table.has_missing and name not in ("correlation", "spearman", "cosine", "jensenshannon"):
+        return
+    low, high = np.fmin.reduce(table.values, axis=1), np.fmax.reduce(table.values, axis=1)
+    if np.isnan(low).any():
+        raise ValueError(
+            f"Every value is missing in {table.name(np.isnan(low))}. Drop them. "
+            "With scale=True a constant feature counts as missing."
+        )
+    undefined = {}
+    if name in ("correlation", "spearman"):
+        undefined["constant"] = low == high
+    if name in ("cosine", "jensenshannon"):
+        undefined["all-zero"] = (low == 0) & (high == 0)
+    if name == "jensenshannon":
+        undefined["negative-valued"] = low < 0
+    for kind, flagged in undefined.items():
+        if flagged.any():
+            raise ValueError(
+                f'{metric} is undefined for {table.name(flagged, kind)}. Drop them, or use metric="euclidean".'
+            )
+
+
+def _cause(common: Any) -> str:
+    if not common.any():
+        return ", which are both all zero"
+    if (common == common[:, :1]).all(axis=1).any():
+        return f", one of which is constant over the {common.shape[1]:,} feature(s) that both have"
+    return ""

@@ -1,0 +1,110 @@
+"""Agglomerative clustering by SciPy's conventions."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from fasthclust import _core
+from fasthclust._control import Progress, Reporter, thread_count
+from fasthclust._distances import Metric, Source, as_source, metric_name
+from fasthclust._input import FloatArray
+
+METHODS = ("single", "complete", "average", "weighted", "ward", "centroid", "median")
+GEOMETRIC_METHODS = ("ward", "centroid", "median")
+
+# A table with no more rows and columns than this is done before anyone could want a progress bar.
+_SMALL = 500
+
+
+def linkage(
+    y: Any,
+    method: str = "single",
+    metric: Metric = None,
+    optimal_ordering: bool = False,
+    *,
+    threads: int | None = None,
+    progress: Progress = None,
+    **options: Any,
+) -> FloatArray:
+    """Hierarchical clustering with the merges of ``scipy.cluster.hierarchy.linkage``, ties included.
+
+    Parameters
+    ----------
+    y : array_like
+        Observations in rows, a condensed vector of dissimilarities, or with ``metric="precomputed"`` a square
+        matrix of them. It is never changed.
+    method : {"single", "complete", "average", "weighted", "ward", "centroid", "median"}
+        The last three need Euclidean distances.
+    metric : str or callable, optional
+        Any metric of `pdist`, or ``"precomputed"``. The default is Euclidean, but refuses a table that looks like a
+        distance matrix. A condensed vector needs none.
+    optimal_ordering : bool
+        Whether to flip branches so that the distances between neighbouring leaves have the least sum.
+    threads, progress, **options
+        As for `pdist`.
+
+    Returns
+    -------
+    ndarray of shape (n - 1, 4)
+        The linkage matrix. Row i holds the ids of two clusters, their distance and their joint size. Observations
+        have the ids below n, and row i makes cluster n + i.
+
+    See Also
+    --------
+    hclust : Keeps labels, allows missing values and follows R.
+
+    References
+    ----------
+    D. Müllner (2011), Modern hierarchical, agglomerative clustering algorithms, arXiv:1109.2378.
+
+    Examples
+    --------
+    >>> import fasthclust as fh
+    >>> fh.linkage([[0], [1], [5]], "average")
+    array([[0. , 1. , 1. , 2. ],
+           [2. , 3. , 4.5, 3. ]])
+    """
+    check_method(method)
+    # At 30 rows, the general way in would take longer than the clustering.
+    if type(y) is np.ndarray and not (options or optimal_ordering) and threads is None and progress is None:
+        is_small = (metric is None or metric == "euclidean") and y.ndim == 2 and max(y.shape) <= _SMALL
+        if is_small and (native := _core.plain_euclidean(y)) is not None:
+            return _core.linkage(native, method, False, None, 0, None)
+
+    source = as_source(y, metric, like_r=False, options=options, threads=threads, progress=progress)
+    if method in GEOMETRIC_METHODS and source.table and (callable(metric) or metric_name(metric) != "euclidean"):
+        raise ValueError(
+            f"Method {method!r} requires the distance metric to be Euclidean, not {source.metric}. "
+            "To apply its formula to other distances all the same, pass their condensed vector."
+        )
+    Z = agglomerate(source, method, threads=threads, progress=progress)
+    return Z
+
+
+def check_method(method: str, known: tuple[str, ...] = METHODS) -> None:
+    if method not in known:
+        raise ValueError(f"Invalid method {method!r}. Choose from: {', '.join(known)}.")
+
+
+def agglomerate(
+    source: Source,
+    method: str,
+    *,
+    r_ties: bool = False,
+    members: FloatArray | None = None,
+    threads: int | None,
+    progress: Progress,
+) -> FloatArray:
+    """The linkage matrix by one of the core's methods."""
+    try:
+        with source as native, Reporter(progress, "Clustering") as report:
+            return _core.linkage(native, method, r_ties, members, thread_count(threads), report)
+    except MemoryError as error:
+        raise MemoryError(
+            f"{str(error).rstrip('.')}. Clustering {source.size:,} observations needs no distance matrix if you pass "
+            "the observations, without missing values, and use: single linkage; Ward, centroid or median linkage on "
+            "Euclidean distances; average or weighted linkage on cosine, correlation, spearman or sqeuclidean; or "
+            "complete or average linkage on Euclidean distances in a few features."
+        ) from None
