@@ -15,6 +15,7 @@ _HOMES: dict[str, str] = {
     "Tree": "_tree",
     "cutree": "_tree",
     # Figures
+    "plot": "plot",
     # Judging clusters
 }
 
@@ -31,6 +32,7 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers: `from fasthc
     from fasthclust._tree import cutree as cutree
 
     # Figures
+    from fasthclust import plot as plot
 
     # Judging clusters
 

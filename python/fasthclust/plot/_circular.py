@@ -1,0 +1,130 @@
+"""A dendrogram whose leaves lie on a circle. Data coordinates put the leaves at radius 1."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+
+from fasthclust._input import FloatArray
+from fasthclust.plot._branches import draw_branches
+from fasthclust.plot._cells import block_means, cells_of_pixels
+from fasthclust.plot._height_axis import draw_cut_line, draw_height_axis, height_axis_room, height_ticks
+from fasthclust.plot._labels import LABEL_GAP, LEADER, LeafLabels, label_room, spread_labels, write_outward
+from fasthclust.plot._node_text import draw_node_text
+from fasthclust.plot._palettes import UNASSIGNED
+from fasthclust.plot._panel import Panel
+from fasthclust.plot._placement import SIDES
+from fasthclust.plot._scene import Scene
+from fasthclust.plot._strips import GAP, THICKNESS, Strip
+from fasthclust.plot._text import LITERAL, NOTE_SIZE, TEXT_SIZE, widest
+
+_ROOT_RADIUS = 0.15
+_OPENING = np.radians(26)
+_WIDEST_OPENING = np.radians(60)
+_ARC_PIECES = 360
+_RING_PIECES = 2880
+
+
+class _Dial(NamedTuple):
+    """Leaves run clockwise from the top over `sweep` radians. The opening that remains holds the height axis."""
+
+    count: int  # type: ignore[assignment]
+    sweep: float
+    floor: float
+    ceiling: float
+
+    def angle(self, position: FloatArray) -> FloatArray:
+        return np.pi / 2 - 0.02 - self.sweep * (position + 0.5) / self.count
+
+    def radius(self, height: FloatArray) -> FloatArray:
+        return 1 - (1 - _ROOT_RADIUS) * (height - self.floor) / (self.ceiling - self.floor)
+
+    def point(self, position: FloatArray, radius: FloatArray) -> FloatArray:
+        angle = self.angle(position)
+        return np.stack([radius * np.cos(angle), radius * np.sin(angle)], axis=-1)
+
+    def __call__(self, position: FloatArray, height: FloatArray) -> FloatArray:
+        return self.point(position, self.radius(height))
+
+
+def draw_circular(panel: Panel, scene: Scene, size: tuple[float | None, float | None]) -> None:
+    ax, shape, count = panel.ax, scene.shape, len(scene.shape.tips)
+    title = "Height" if scene.height_label is None else scene.height_label
+    all_strips = scene.strips(labels_show_colors=False)
+    # The opening must be this wide at the rim for the strips' names, and for the axis halfway in.
+    opening_width = max(
+        widest([strip.name for strip in all_strips], NOTE_SIZE) + 0.15, 1.2 * height_axis_room(shape, "left", title)
+    )
+    if panel.grows:
+        natural = max(min(1.4 + count / 100, 2.8), scene.labels.least_length / 5.2, opening_width / 0.85)
+        radius = min((length / 2 for length in size if length), default=natural)
+        labels = scene.labels
+    else:
+        outer = min(panel.room(True), panel.room(False)) / 2
+        labels = scene.labels.fitted(4 * outer, 0.35 * outer)
+        radius = max(outer - label_room(labels) - len(all_strips) * (THICKNESS + GAP), outer / 4)
+    opening = float(np.clip(np.arcsin(min(opening_width / radius, 1)), _OPENING, _WIDEST_OPENING))
+    dial = _Dial(count, 2 * np.pi - opening, shape.floor, shape.ceiling)
+    labels = labels.fitted(radius * dial.sweep)
+    strips = scene.strips(labels.complete)
+
+    for index, strip in enumerate(strips):
+        inner = 1 + (GAP + index * (THICKNESS + GAP)) / radius
+        _draw_ring(ax, scene, dial, strip, inner, inner + THICKNESS / radius)
+    rim = 1 + (0.01 + len(strips) * (THICKNESS + GAP)) / radius
+    _draw_labels(ax, dial, labels, scene.label_colors, rim, radius)
+    draw_branches(ax, scene.tree, shape, scene.clusters, dial, radius * dial.sweep / count / 2, count / _ARC_PIECES)
+    if scene.cut_height is not None:
+        draw_cut_line(ax, dial(np.linspace(-0.5, count - 0.5, _ARC_PIECES), np.full(_ARC_PIECES, scene.cut_height)))
+
+    ticks, names = height_ticks(shape, "left", radius * (1 - _ROOT_RADIUS))
+    ax.spines["left"].set_position(("data", 0))
+    draw_height_axis(ax, "left", dial.radius(ticks), names, title)
+    ax.yaxis.label.set(y=(rim + 0.97) / (2 * rim), ha="right", size=TEXT_SIZE)
+    ax.set(xlim=(-rim, rim), ylim=(-rim, rim), aspect="equal")
+    for side in SIDES:
+        panel.stack(side, label_room(labels))
+    panel.finish(2 * rim * radius, 2 * rim * radius)
+    draw_node_text(ax, scene.node_text, shape, dial, np.zeros(4))
+
+
+def _draw_ring(ax: Axes, scene: Scene, dial: _Dial, strip: Strip, inner: float, outer: float) -> None:
+    edges = np.linspace(-0.5, dial.count - 0.5, _RING_PIECES + 1)
+    ranges = cells_of_pixels(scene.leaf_spans, edges)
+    colors = block_means(strip.colors[None], np.array([[0, 1]]), ranges)[0]
+    colors[ranges[:, 0] == ranges[:, 1]] = 1
+    # Neighbouring pieces of one colour are one polygon, so that no seams show between them.
+    starts = np.flatnonzero(np.diff(colors.round(6), axis=0, prepend=-1).any(axis=1))
+    polygons = []
+    for start, stop in zip(starts, np.r_[starts[1:], _RING_PIECES], strict=True):
+        arc = edges[start : stop + 1]
+        polygons.append(dial.point(np.r_[arc, arc[::-1]], np.repeat([inner, outer], len(arc))))
+    colors = colors[starts].clip(0, 1)
+    ax.add_collection(PolyCollection(polygons, facecolors=colors, edgecolors=colors, linewidths=0.15), autolim=False)
+    write_outward(ax, strip.name, (0, (inner + outer) / 2), "left", LABEL_GAP / 2, ax.transData, size=NOTE_SIZE)
+
+
+def _draw_labels(
+    ax: Axes, dial: _Dial, labels: LeafLabels, colors: FloatArray | None, rim: float, inches: float
+) -> None:
+    """Labels point away from the centre. `inches` is the length of radius 1."""
+    if not labels.texts:
+        return
+    positions = np.arange(dial.count, dtype=float)
+    if not labels.complete:
+        true, positions = positions[labels.places], spread_labels(labels, positions, inches * dial.sweep)
+        radii = rim + np.array([0.05, 0.25, 0.8, 1]) * LEADER / inches
+        leaders = dial.point(np.c_[true, true, positions, positions], radii)
+        lines = LineCollection(list(leaders), colors=UNASSIGNED, linewidths=0.5, clip_on=False)
+        ax.add_collection(lines, autolim=False)
+        rim = radii[-1]
+    points = dial.point(positions, np.asarray(rim + LABEL_GAP / inches))
+    degrees = np.degrees(dial.angle(positions))
+    for text, place, (x, y), angle in zip(labels.texts, labels.places, points, degrees, strict=True):
+        style = {"rotation": angle + 180 * (x < 0), "ha": "right" if x < 0 else "left", "va": "center_baseline"}
+        if colors is not None:
+            style["color"] = tuple(colors[place])
+        ax.text(x, y, text, rotation_mode="anchor", size=labels.size, **style, **LITERAL)

@@ -1,0 +1,200 @@
+"""From a variable to a colour for each observation, and the key that explains the colours."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import matplotlib
+import numpy as np
+from matplotlib.colors import Colormap, Normalize, to_hex
+from matplotlib.dates import date2num
+from numpy.typing import NDArray
+
+from fasthclust._input import FloatArray, Labels, Variable, join_variable, join_variables
+from fasthclust._input.kinds import is_frame
+from fasthclust.plot import _palettes
+from fasthclust.plot._palettes import MISSING, UNASSIGNED, rgb
+
+Palette: TypeAlias = Mapping[Any, Any] | Sequence[Any] | str | Colormap | None
+Palettes: TypeAlias = Mapping[Any, Palette] | None
+
+# Whole numbers up to this are taken for the numbers of groups, and larger ones for measurements.
+_LARGEST_GROUP_NUMBER = 20
+_MOST_QUALITATIVE_COLORS = 20
+
+
+class Swatches(NamedTuple):
+    """The key to a categorical variable. With `lines`, it explains branches."""
+
+    title: str
+    names: tuple[str, ...]
+    colors: tuple[str, ...]
+    lines: bool = False
+
+
+class Scale(NamedTuple):
+    """The key to a continuous variable. `extend` names the ends that some values lie beyond."""
+
+    title: str
+    cmap: Colormap
+    norm: Normalize
+    extend: str = "neither"
+    dates: bool = False
+
+
+Key: TypeAlias = Swatches | Scale
+
+
+class Coloring(NamedTuple):
+    """Observation i has the colour `table[codes[i]]`. Codes rise with the variable, and missing values come last."""
+
+    codes: NDArray[np.intp]
+    table: FloatArray
+    key: Key
+
+    @property
+    def colors(self) -> FloatArray:
+        return self.table[self.codes]
+
+    def take(self, positions: NDArray[Any]) -> Coloring:
+        return self._replace(codes=self.codes[positions])
+
+
+def color_variables(metadata: Any, labels: Labels, count: int, what: str, palettes: Palettes = None) -> list[Coloring]:
+    """A colouring for each variable of `metadata`, which may be None, joined to the observations."""
+    if palettes is not None and not isinstance(palettes, Mapping):
+        raise TypeError("palettes must be a dict from a variable's name to its palette.")
+    if metadata is None:
+        return []
+    colorings = []
+    for variable in join_variables(metadata, labels, count, what):
+        has_columns = is_frame(metadata) or (isinstance(metadata, Mapping) and variable.name is not None)
+        source = metadata[variable.name] if has_columns else metadata
+        colorings.append(color_values(_with_all_categories(variable, source), (palettes or {}).get(variable.name)))
+    return colorings
+
+
+def color_variable(
+    metadata: Any, labels: Labels, count: int, what: str, palette: Palette = None, palettes: Palettes = None
+) -> Coloring:
+    """The colouring of one variable. Without a `palette`, its name is looked up in `palettes`."""
+    variable = _with_all_categories(join_variable(metadata, labels, count, what), metadata)
+    return color_values(variable, (palettes or {}).get(variable.name) if palette is None else palette)
+
+
+def color_clusters(
+    clusters: Any, labels: Labels, count: int, what: str, palette: Palette = None, palettes: Palettes = None
+) -> Coloring:
+    """The colouring of clusters, given by number or by name. 0, negative numbers and missing values are grey."""
+    variable = _with_all_categories(join_variable(clusters, labels, count, what), clusters)
+    palette = (palettes or {}).get(variable.name) if palette is None else palette
+    missing = variable.missing | np.array([_is_whole(value) and value <= 0 for value in variable.values.tolist()])
+    variable = variable._replace(name="cluster" if variable.name is None else variable.name, missing=missing)
+    return _color_categories(variable, palette, ("unassigned", UNASSIGNED))
+
+
+def color_values(variable: Variable, palette: Palette = None) -> Coloring:
+    """The colouring of a variable that is already joined."""
+    if _is_continuous(variable, palette):
+        return _color_continuously(variable, palette)
+    return _color_categories(variable, palette, ("missing", MISSING))
+
+
+def as_colormap(cmap: str | Colormap) -> Colormap:
+    return matplotlib.colormaps.get_cmap(cmap).with_extremes(bad=MISSING)
+
+
+def _with_all_categories(variable: Variable, source: Any) -> Variable:
+    """Counts the categories that the join left out, so that a subset of a sample table keeps its colours."""
+    if variable.categories is not None or variable.values.dtype.kind != "O":
+        return variable
+    column = np.asarray(list(source.values()) if isinstance(source, Mapping) else source, dtype=object)
+    names = {value for value in column.flat if isinstance(value, str)}
+    return variable._replace(categories=sorted(names.union(variable.values[~variable.missing]), key=_natural_order))
+
+
+def _natural_order(value: Any) -> tuple[Any, ...]:
+    """Numbers by value, then text with "B2" before "B10"."""
+    if isinstance(value, int | float):
+        return 0, value
+    parts = re.split(r"(\d+)", str(value).casefold())
+    return 1, [int(part) if index % 2 else part for index, part in enumerate(parts)], str(value)
+
+
+def _is_whole(value: Any) -> bool:
+    return isinstance(value, int) or (isinstance(value, float) and value.is_integer())
+
+
+def _is_continuous(variable: Variable, palette: Palette) -> bool:
+    present = variable.values[~variable.missing]
+    if variable.categories is not None or present.dtype.kind not in "iufM" or len(np.unique(present)) < 2:
+        return False
+    if palette is not None:
+        return isinstance(palette, str | Colormap) and as_colormap(palette).N > _MOST_QUALITATIVE_COLORS
+    return present.dtype.kind == "M" or not np.isin(present, np.arange(-1, _LARGEST_GROUP_NUMBER + 1)).all()
+
+
+def _title(variable: Variable) -> str:
+    return "" if variable.name is None else str(variable.name)
+
+
+def _color_continuously(variable: Variable, palette: Palette) -> Coloring:
+    dates = variable.values.dtype.kind == "M"
+    values = np.asarray(date2num(variable.values) if dates else variable.values, dtype=float)  # type: ignore[no-untyped-call]
+    finite = values[np.isfinite(values)]
+    norm = Normalize(finite.min(), finite.max()) if len(finite) else Normalize(0, 1)
+    cmap = as_colormap(palette if isinstance(palette, str | Colormap) else _palettes.ramp(_title(variable)))
+    shades = np.clip(np.nan_to_num(norm(values).data), 0, 1) * (cmap.N - 1)
+    codes = np.where(variable.missing, cmap.N, np.rint(shades)).astype(np.intp)
+    table = np.concatenate([cmap(np.arange(cmap.N))[:, :3], rgb(MISSING)])
+    return Coloring(codes, table, Scale(_title(variable), cmap, norm, dates=dates))
+
+
+def _color_categories(variable: Variable, palette: Palette, absent: tuple[str, str]) -> Coloring:
+    """`absent` is the name and the colour of missing values."""
+    present = variable.values[~variable.missing]
+    values = (np.datetime_as_string(present, "auto") if present.dtype.kind == "M" else present).tolist()
+    levels = variable.categories or sorted(set(values), key=_natural_order)
+    code_of = {level: code for code, level in enumerate(levels)}
+    codes = np.full(len(variable.values), len(levels), dtype=np.intp)
+    codes[~variable.missing] = [code_of[value] for value in values]
+
+    table = np.concatenate([_level_colors(levels, palette, _title(variable)), rgb(absent[1])])
+    names = [str(int(level) if isinstance(level, float) and _is_whole(level) else level) for level in levels]
+    names.append(absent[0])
+    used = np.unique(codes).tolist()
+    key = Swatches(_title(variable), tuple(names[code] for code in used), tuple(to_hex(table[code]) for code in used))
+    return Coloring(codes, table, key)
+
+
+def _level_colors(levels: list[Any], palette: Palette, title: str) -> FloatArray:
+    count = len(levels)
+    if count == 0:
+        return np.empty((0, 3))
+    if palette is None or isinstance(palette, Mapping):
+        colors = _default_colors(levels)
+        for code, level in enumerate(levels):
+            if palette is not None and level in palette:
+                colors[code] = rgb(palette[level])[0]
+        return colors
+    if isinstance(palette, str | Colormap):
+        cmap = as_colormap(palette)
+        palette = cmap(np.arange(cmap.N) if cmap.N <= _MOST_QUALITATIVE_COLORS else np.linspace(0, 1, count)).tolist()
+    colors = rgb(palette)
+    if len(colors) < count:
+        raise ValueError(
+            f"The palette has {len(colors)} colours, but {title or 'the variable'} has {count} categories."
+        )
+    return colors[:count]
+
+
+def _default_colors(levels: list[Any]) -> FloatArray:
+    """Group number i always has the colour of cluster i, and 0 is grey."""
+    if not all(_is_whole(level) for level in levels):
+        return _palettes.category_colors(len(levels), str(levels[0]))
+    if min(levels) < 0 or max(levels) > 100 * len(levels):
+        return _palettes.cluster_colors(len(levels))
+    numbers = np.array(levels, dtype=np.intp)
+    return np.concatenate([rgb(UNASSIGNED), _palettes.cluster_colors(numbers.max())])[numbers]

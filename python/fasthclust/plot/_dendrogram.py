@@ -1,0 +1,141 @@
+"""`dendrogram`: reads its arguments into a scene, and hands that to one of the two layouts."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from fasthclust._input import label_list
+from fasthclust._tree import Tree, TreeLike, as_tree
+from fasthclust.plot._circular import draw_circular
+from fasthclust.plot._colors import Palette, Palettes, color_variable, color_variables
+from fasthclust.plot._cuts import branch_keys, cut_tree, given_clusters
+from fasthclust.plot._geometry import Skeleton, skeleton
+from fasthclust.plot._labels import LeafLabels, choose_labels
+from fasthclust.plot._node_text import read_node_text
+from fasthclust.plot._panel import Panel, main_size
+from fasthclust.plot._placement import SIDES, Side, strip_bare
+from fasthclust.plot._rectangular import draw_rectangular
+from fasthclust.plot._scene import Scene
+
+_MOST_LABELS = 250
+_MOST_CIRCULAR_LABELS = 400
+
+
+def dendrogram(
+    tree: TreeLike,
+    *,
+    color_by: Any = None,
+    annotations: Any = None,
+    k: int | None = None,
+    h: float | None = None,
+    clusters: Any = None,
+    orientation: Side | Literal["circular"] = "top",
+    labels: Any = None,
+    hang: float | None = None,
+    truncate: int | None = None,
+    node_text: Any = None,
+    title: str | None = None,
+    height_label: str | None = None,
+    legend: bool = True,
+    palette: Palette = None,
+    palettes: Palettes = None,
+    cluster_palette: Palette = None,
+    size: tuple[float | None, float | None] | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw a tree, in a figure that is sized so that no text overlaps or is cut off.
+
+    Parameters
+    ----------
+    tree : Tree or linkage matrix
+    color_by : Series, dict or sequence, optional
+        A variable that colours the labels, and a strip too if they are many or left out. A Series or a dict is
+        joined by label, and a plain sequence is taken in input order.
+    annotations : data frame, Series or dict of variables, optional
+        Categorical or continuous variables, each drawn as a strip along the leaves.
+    k, h : int and float, optional
+        Colour the branches by the cut into `k` clusters or at height `h`, and draw the line of the cut.
+    clusters : Series, dict or sequence, optional
+        Colour the branches by these numbers or names. Leaves with 0, a negative number or a missing value are
+        grey, and a branch over mixed clusters is black.
+    orientation : {"top", "bottom", "left", "right", "circular"}
+        Where the root is.
+    labels : bool or list of labels, optional
+        All labels, none, or those listed. By default all are written for up to 250 leaves (400 in a circle).
+    hang : float, optional
+        End each leaf this share of the range of heights below its merge. R's default is 0.1.
+    truncate : int, optional
+        Show only this many top clusters, with their sizes. Strips then show what each cluster is made of.
+    node_text : sequence or dict, optional
+        Text for the merges, by their row in ``tree.Z``. Where texts would overlap, that of the larger cluster is
+        written.
+    title, height_label : str, optional
+    legend : bool
+    palette, cluster_palette : dict, list of colours or colormap, optional
+        The colours of `color_by`, and of the clusters.
+    palettes : dict, optional
+        A palette for each variable, by its name.
+    size : (float, float), optional
+        The width and height of the tree itself, in inches. The figure adds room for the text.
+    ax : Axes, optional
+        Fit the tree, its labels and its legends into these axes. Labels shrink to fit, and are left out below
+        4 points.
+
+    Returns
+    -------
+    Axes
+        Leaves are at 0, 1, 2 and so on, and the other axis is the height. Save with ``ax.figure.savefig``.
+
+    Examples
+    --------
+    >>> import fasthclust as fh
+    >>> tree = fh.Tree([[0, 2, 1.0, 2], [1, 3, 4.0, 3]], labels=["a", "b", "c"])
+    >>> ax = fh.plot.dendrogram(tree, color_by={"a": "tumour", "b": "normal", "c": "tumour"}, k=2)
+    >>> [label.get_text() for label in ax.get_xticklabels()]
+    ['b', 'a', 'c']
+    """
+    tree = as_tree(tree)
+    count, order = len(tree), tree.order
+    if orientation not in (*SIDES, "circular"):
+        raise ValueError(f'orientation must be "top", "bottom", "left", "right" or "circular", not {orientation!r}.')
+    if hang is not None and not 0 <= hang < np.inf:
+        raise ValueError(f"hang must be 0 or more, or None for leaves that end in line, not {hang!r}.")
+    if truncate is not None and (not hasattr(truncate, "__index__") or truncate < 2):
+        raise ValueError(f"truncate must be a whole number of clusters, 2 or more, not {truncate!r}.")
+    if size is not None and ax is not None:
+        raise ValueError("Give either size or ax: given axes have a size already.")
+
+    cut = cut_tree(tree, k, h, cluster_palette)
+    if clusters is not None:
+        if cut is not None:
+            raise ValueError("Colour the branches by one of k, h and clusters.")
+        cut = given_clusters(clusters, tree.labels, order, "clusters", cluster_palette, palettes)
+    strips = [each.take(order) for each in color_variables(annotations, tree.labels, count, "annotations", palettes)]
+    if color_by is not None:
+        color_by = color_variable(color_by, tree.labels, count, "color_by", palette, palettes).take(order)
+    shape = skeleton(tree, tips=None if truncate is None else min(truncate, count), hang=hang)
+    texts = _tip_labels(tree, shape, labels, _MOST_CIRCULAR_LABELS if orientation == "circular" else _MOST_LABELS)
+    node_text = read_node_text(node_text, count)
+    scene = Scene(tree, shape, texts, color_by, strips, cut, node_text, height_label, hang is not None)
+
+    keys = [coloring.key for coloring in (color_by, *strips) if coloring is not None] + branch_keys(cut)
+    lengths = main_size(size)
+    panel = Panel(ax, keys if legend else [], title)
+    strip_bare(panel.ax)
+    if orientation == "circular":
+        draw_circular(panel, scene, lengths)
+    else:
+        draw_rectangular(panel, scene, orientation, lengths)
+    return panel.ax
+
+
+def _tip_labels(tree: Tree, shape: Skeleton, choice: Any, most: int) -> LeafLabels:
+    """A tip that stands for a cluster is labelled with its size."""
+    if len(shape.tips) == len(tree):
+        return choose_labels(choice, tree.labels, tree.order, most, "labels")
+    leaves = label_list(tree.labels, len(tree))
+    names = [leaves[tip] if tip < len(tree) else f"n = {shape.size[tip]:,}" for tip in shape.tips.tolist()]
+    return choose_labels(choice, names, np.arange(len(names)), most, "labels")

@@ -1,0 +1,132 @@
+"""Leaf labels: which are written, how large, and where."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.transforms import ScaledTranslation, Transform
+from numpy.typing import NDArray
+
+from fasthclust._input import FloatArray, Labels, label_list, name_some
+from fasthclust.plot._branches import straight
+from fasthclust.plot._palettes import UNASSIGNED
+from fasthclust.plot._panel import Panel
+from fasthclust.plot._placement import OPPOSITE, OUTWARD, Side, is_horizontal
+from fasthclust.plot._text import LITERAL, NOTE_SIZE, TEXT_SIZE, line_height, one_line, shortened, spread, widest
+
+LABEL_GAP = 0.04
+_SMALL_SIZE = 6.0
+_LEAST_SIZE = 4.0
+LEADER = 0.22
+# Agg draws at most 2^16 pixels a side, and this many labels stay below that at 300 dots per inch.
+_MOST_LABELS = 2000
+
+
+class LeafLabels(NamedTuple):
+    """The `texts` of the leaves at the `places` from the left, out of `count` leaves."""
+
+    texts: list[str]
+    places: NDArray[np.intp]
+    count: int  # type: ignore[assignment]
+    size: float = TEXT_SIZE
+
+    @property
+    def complete(self) -> bool:
+        return len(self.texts) == self.count
+
+    @property
+    def width(self) -> float:
+        return LABEL_GAP + widest(self.texts, self.size) if self.texts else 0.0
+
+    @property
+    def least_length(self) -> float:
+        """The length, in inches, along which the labels are still easy to read."""
+        return len(self.texts) * line_height(_SMALL_SIZE if self.complete else NOTE_SIZE)
+
+    def fitted(self, length: float, room: float = np.inf) -> LeafLabels:
+        """The labels in a size that fits `length` inches along the leaves and `room` across, or none if none does."""
+        size = min(TEXT_SIZE if self.complete else NOTE_SIZE, length / max(len(self.texts), 1) / line_height(1))
+        if size < _LEAST_SIZE:
+            return LeafLabels([], self.places[:0], self.count)
+        if room < np.inf and (width := widest(self.texts, size)) > room:
+            size = max(size * room / width, min(size, _SMALL_SIZE))
+            return self._replace(texts=shortened(self.texts, size, room), size=size)
+        return self._replace(size=size)
+
+
+def choose_labels(choice: Any, labels: Labels, order: NDArray[Any], most: int, what: str) -> LeafLabels:
+    """`choice` is True for all labels, False for none, None for all unless there are over `most`, or some labels."""
+    count = len(order)
+    names = label_list(labels, count)
+    if choice is None or isinstance(choice, bool | np.bool_):
+        places = np.arange(count if (count <= most if choice is None else choice) else 0)
+    else:
+        wanted = dict.fromkeys([choice] if isinstance(choice, str) else label_list(choice, 0))
+        known = set(names)
+        if lacking := [name for name in wanted if name not in known]:
+            raise ValueError(f"{what} chooses among the labels {name_some(names)}, which lack {name_some(lacking)}.")
+        places = np.flatnonzero([names[leaf] in wanted for leaf in order.tolist()])
+    if len(places) > _MOST_LABELS:
+        raise ValueError(f"{len(places):,} labels do not fit a figure. Give {what} a list of at most {_MOST_LABELS:,}.")
+    return LeafLabels([one_line(names[leaf]) for leaf in order[places].tolist()], places, count)
+
+
+def write_outward(
+    ax: Axes, text: str, point: tuple[float, float], side: Side, gap: float, transform: Transform, **style: Any
+) -> None:
+    """Writes text that starts `gap` inches from a point and runs towards one side."""
+    x, y = OUTWARD[side]
+    shifted = transform + ScaledTranslation(gap * x, gap * y, ax.figure.dpi_scale_trans)
+    ax.text(*point, text, transform=shifted, **_outward_style(side), **LITERAL, **style)
+
+
+def _outward_style(side: Side) -> dict[str, Any]:
+    ha = "left" if side in ("right", "top") else "right"
+    return {"rotation": 90 * is_horizontal(side), "rotation_mode": "anchor", "ha": ha, "va": "center_baseline"}
+
+
+def label_room(labels: LeafLabels) -> float:
+    """The inches that `draw_labels` takes."""
+    return labels.width + (LEADER if labels.texts and not labels.complete else 0)
+
+
+def draw_labels(
+    panel: Panel, side: Side, labels: LeafLabels, positions: FloatArray, length: float, colors: FloatArray | None = None
+) -> None:
+    """Stacks labels on one side of main axes that are `length` inches long: as tick labels if they are complete."""
+    if not labels.texts:
+        return
+    if labels.complete:
+        axis: Any = panel.ax.xaxis if is_horizontal(side) else panel.ax.yaxis
+        axis.set_ticks_position(side)
+        axis.set_tick_params(length=0, pad=72 * (panel.stack(side, labels.width) + LABEL_GAP), labelsize=labels.size)
+        axis.set_ticks(positions, labels.texts, **_outward_style(side), **LITERAL)
+        texts = axis.get_ticklabels()
+    else:
+        texts = _draw_callouts(panel, side, labels, positions, length)
+    if colors is not None:
+        for text, color in zip(texts, colors[labels.places], strict=True):
+            text.set_color(tuple(color))
+
+
+def spread_labels(labels: LeafLabels, positions: FloatArray, length: float) -> FloatArray:
+    """The positions of the labels, moved apart where they would overlap along `length` inches."""
+    low, high = positions[0] - 0.5, positions[-1] + 0.5
+    gap = line_height(labels.size) * (high - low) / length
+    return spread(positions[labels.places], gap, low + gap / 2, high - gap / 2)
+
+
+def _draw_callouts(panel: Panel, side: Side, labels: LeafLabels, positions: FloatArray, length: float) -> list[Any]:
+    """Chosen labels, each with a line to its leaf."""
+    band = panel.band(side, LEADER, 0.01)
+    panel.stack(side, labels.width)
+    true, moved = positions[labels.places], spread_labels(labels, positions, length)
+    steps = np.array([0, 0.25, 0.8, 1]) if side in ("right", "top") else np.array([1, 0.75, 0.2, 0])
+    leaders = straight(OPPOSITE[side])(np.c_[true, true, moved, moved], np.tile(steps, (len(true), 1)))
+    band.add_collection(LineCollection(list(leaders), colors=UNASSIGNED, linewidths=0.5), autolim=False)
+    for text, (x, y) in zip(labels.texts, leaders[:, -1], strict=True):
+        write_outward(band, text, (x, y), side, LABEL_GAP / 2, band.transData, size=labels.size)
+    return list(band.texts)

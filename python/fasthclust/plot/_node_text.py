@@ -1,0 +1,76 @@
+"""Text on the forks of a tree."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from fasthclust._input import FloatArray, join_variable
+from fasthclust.plot._branches import Projection
+from fasthclust.plot._geometry import Skeleton
+from fasthclust.plot._text import LITERAL, first_free, line_height, one_line, text_widths
+
+NODE_SIZE = 6.0
+_GAP = 0.02
+_MOST_TRIED = 1000
+# The corners of a fork that its text may take, in order of preference.
+_CORNERS = np.array([(1, 1), (-1, 1), (1, -1), (-1, -1)])
+
+
+def read_node_text(node_text: Any, leaves: int) -> dict[int, str]:
+    """The text of each node that has one, by SciPy's id."""
+    if node_text is None:
+        return {}
+    if isinstance(node_text, Mapping):
+        if wrong := [row for row in node_text if row not in range(leaves - 1)]:
+            raise ValueError(f"The keys of node_text are merges, from 0 to {leaves - 2}, and {wrong[0]!r} is not one.")
+        node_text = [node_text.get(row) for row in range(leaves - 1)]
+    if not hasattr(node_text, "__len__") or len(node_text) != leaves - 1:
+        raise ValueError(f"node_text must be a dict, or have one entry for each of the {leaves - 1:,} merges.")
+    entries = join_variable(list(node_text), None, leaves - 1, "node_text")
+    values = entries.values.tolist()
+    return {
+        leaves + row: f"{values[row]:.4g}" if isinstance(values[row], float) else one_line(values[row])
+        for row in np.flatnonzero(~entries.missing).tolist()
+        if values[row] != ""
+    }
+
+
+def draw_node_text(ax: Axes, texts: dict[int, str], shape: Skeleton, project: Projection, bounds: FloatArray) -> None:
+    """Writes on the largest clusters first, and leaves out a text for which no corner of its fork is free.
+
+    `bounds` holds the inches by which text may cross the left, bottom, right and top of the axes.
+    """
+    nodes = [node for node in texts if node >= shape.forks[0]]
+    nodes = sorted(nodes, key=lambda node: -shape.size[node])[:_MOST_TRIED]
+    if not nodes:
+        return
+    points = project(shape.position[nodes], shape.height[nodes])
+    anchors = ax.transData.transform(points)[:, None] / ax.figure.dpi + _GAP * _CORNERS
+    extents = np.c_[
+        text_widths([texts[node] for node in nodes], NODE_SIZE), np.full(len(nodes), line_height(NODE_SIZE))
+    ]
+    far = anchors + extents[:, None] * _CORNERS
+    boxes = np.concatenate([np.minimum(anchors, far), np.maximum(anchors, far)], axis=2)
+    outward = np.array([-1, -1, 1, 1])
+    boxes[((boxes - ax.bbox.extents / ax.figure.dpi) * outward > bounds).any(axis=2)] = np.nan
+    for node, point, corner in zip(nodes, points, first_free(boxes), strict=True):
+        if corner is not None:
+            x, y = _CORNERS[corner]
+            ax.annotate(
+                texts[node],
+                point,
+                (72 * _GAP * x, 72 * _GAP * y),
+                textcoords="offset points",
+                ha="left" if x > 0 else "right",
+                va="bottom" if y > 0 else "top",
+                size=NODE_SIZE,
+                color="#a50f15",
+                bbox={"boxstyle": "square,pad=0", "facecolor": "white", "alpha": 0.8, "linewidth": 0},
+                annotation_clip=False,
+                gid="node",
+                **LITERAL,
+            )

@@ -1,0 +1,97 @@
+"""The default colours. Each depends on its arguments alone, so figures agree without sharing any state."""
+
+from __future__ import annotations
+
+import zlib
+from functools import cache
+
+import matplotlib
+import numpy as np
+from matplotlib.colors import Colormap, ListedColormap, hsv_to_rgb, to_rgba_array
+
+from fasthclust._input import FloatArray
+
+INK = "#1a1a1a"
+MISSING = "#bbbbbb"
+UNASSIGNED = "#8c8c8c"
+
+# Okabe and Ito's colours and two of Paul Tol's, in a ring whose neighbours differ in lightness as well as in hue.
+_CATEGORIES = ("#0072b2", "#e69f00", "#009e73", "#882255", "#56b4e9", "#d55e00", "#332288", "#cc79a7")
+# Paul Tol's muted colours, so that clusters are not mistaken for the categories drawn beside them.
+_CLUSTERS = ("#44aa99", "#aa4499", "#999933", "#332288", "#cc6677", "#117733", "#88ccee", "#882255", "#ddcc77")
+_RAMPS = ("Greens", "Purples", "Oranges", "Blues", "RdPu")
+
+# Linear RGB as seen with full colour vision, protanopia and deuteranopia (Machado, Oliveira and Fernandes 2009).
+_VISIONS = np.array(
+    [
+        np.eye(3),
+        [[0.152, 1.053, -0.205], [0.115, 0.786, 0.099], [-0.004, -0.048, 1.052]],
+        [[0.367, 0.861, -0.228], [0.280, 0.673, 0.047], [-0.012, 0.043, 0.969]],
+    ]
+)
+_CANDIDATES = 2000
+_MOST_CHOSEN = 60
+
+
+def rgb(colors: object) -> FloatArray:
+    """One colour or several, as rows of red, green and blue."""
+    return np.asarray(to_rgba_array(colors)[:, :3], dtype=np.float64)  # type: ignore[arg-type]
+
+
+def lightness(colors: FloatArray) -> FloatArray:
+    """From 0 for black to 1 for white."""
+    return colors[..., :3] @ np.array([0.299, 0.587, 0.114])
+
+
+def cluster_colors(count: int) -> FloatArray:
+    """Distinct colours for the clusters 1 to `count`. More clusters leave the first colours as they are."""
+    return _extended(_CLUSTERS, count)
+
+
+def category_colors(count: int, first_name: str) -> FloatArray:
+    """Distinct colours for a variable's categories.
+
+    The first category's name picks the start in the ring, so that variables differ from each other, and each looks
+    the same wherever it stands in a figure.
+    """
+    colors = _extended(_CATEGORIES, max(count, len(_CATEGORIES)))
+    colors[: len(_CATEGORIES)] = np.roll(colors[: len(_CATEGORIES)], -_pick(first_name, len(_CATEGORIES)), axis=0)
+    return colors[:count]
+
+
+def ramp(name: str) -> Colormap:
+    """A one-hue scale for the continuous variable of this name, without the shades too pale to write in."""
+    return ListedColormap(matplotlib.colormaps[_RAMPS[_pick(name, len(_RAMPS))]](np.linspace(0.25, 1, 192)))
+
+
+def _pick(name: str, choices: int) -> int:
+    return zlib.crc32(name.encode()) % choices
+
+
+def _extended(base: tuple[str, ...], count: int) -> FloatArray:
+    if count <= len(base):
+        return rgb(base)[:count]
+    rest = _spread_colors(_CANDIDATES, max(count - _MOST_CHOSEN, 0))
+    return np.concatenate([_farthest_first(base), rest])[:count]
+
+
+def _spread_colors(start: int, count: int) -> FloatArray:
+    """Colours from a low-discrepancy sequence, none of them near grey, black or white."""
+    unit = np.arange(start, start + count)[:, None] * np.array([0.8191725134, 0.6710436067, 0.5497004779]) % 1
+    colors = hsv_to_rgb([0, 0.35, 0.45] + unit * [1, 0.5, 0.5])
+    return np.asarray(colors * np.minimum(0.66 / lightness(colors), 1)[:, None])
+
+
+@cache
+def _farthest_first(base: tuple[str, ...]) -> FloatArray:
+    """`base`, then in turn the colour that is farthest from all before it for the eye that sees it worst."""
+    taken = rgb([INK, MISSING, UNASSIGNED, "white", *base])
+    colors = np.concatenate([taken, _spread_colors(0, _CANDIDATES)])
+    seen = np.clip(colors**2.2 @ _VISIONS.transpose(0, 2, 1), 0, 1) ** (1 / 2.2)
+    chosen = list(range(len(taken)))
+    nearest = np.full(len(colors), np.inf)
+    for step in range(len(taken) - len(base) + _MOST_CHOSEN):
+        if step == len(chosen):
+            chosen.append(int(nearest.argmax()))
+        nearest = np.minimum(nearest, np.linalg.norm(seen - seen[:, [chosen[step]]], axis=2).min(axis=0))
+    return colors[chosen[-_MOST_CHOSEN:]]

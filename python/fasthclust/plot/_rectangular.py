@@ -1,0 +1,85 @@
+"""A dendrogram whose leaves lie along a line."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from fasthclust.plot._branches import draw_branches, set_height_limits, set_leaf_limits, straight
+from fasthclust.plot._height_axis import draw_cut_line, draw_height_axis, height_axis_room, height_ticks, height_title
+from fasthclust.plot._labels import LABEL_GAP, LeafLabels, draw_labels, label_room, write_outward
+from fasthclust.plot._node_text import NODE_SIZE, draw_node_text
+from fasthclust.plot._panel import Panel
+from fasthclust.plot._placement import OPPOSITE, SIDES, Side, is_horizontal
+from fasthclust.plot._scene import Scene
+from fasthclust.plot._strips import GAP, THICKNESS, draw_strips, reserve_names
+from fasthclust.plot._text import NOTE_SIZE, TEXT_SIZE, line_height, text_widths, widest
+
+_DEPTH = 3.0
+_LABEL_SHARE = 0.45
+_MOST_WIDENED = 250
+
+
+def draw_rectangular(panel: Panel, scene: Scene, root: Side, size: tuple[float | None, float | None]) -> None:
+    ax, shape, count = panel.ax, scene.shape, len(scene.shape.tips)
+    horizontal, leaf_side, project = is_horizontal(root), OPPOSITE[root], straight(root)
+    axis_side: Side = "left" if horizontal else "bottom"
+    name_end: Side = "left" if horizontal else "top"
+    set_leaf_limits(ax, horizontal, -0.5, count - 0.5)
+    limits = set_height_limits(ax, root, shape)
+
+    panel.stack(axis_side, height_axis_room(shape, axis_side, scene.height_label) + 0.04)
+    reserve_names(panel, scene.strips(labels_show_colors=panel.grows and scene.labels.complete), name_end)
+    root_room = (line_height(NODE_SIZE) if horizontal else scene.node_text_width) + 0.03 if scene.node_text else 0.0
+    panel.stack(root, root_room)
+    if panel.grows:
+        length, depth = size if horizontal else size[::-1]
+        length = length or _natural_length(scene, horizontal)
+        depth = depth or max(_DEPTH, length / 5, widest([scene.height_label or ""], TEXT_SIZE))
+        labels = scene.labels.fitted(length)
+    else:
+        length, depth = panel.room(horizontal), panel.room(not horizontal)
+        labels = scene.labels.fitted(length, _LABEL_SHARE * depth)
+    strips = scene.strips(labels.complete)
+    if not panel.grows:
+        depth = max(depth - label_room(labels) - len(strips) * (THICKNESS + GAP) - 0.05, depth / 10)
+
+    hanging = scene.hangs and labels.complete
+    if hanging:
+        _hang_labels(panel, scene, labels, leaf_side, depth / (limits[1] - limits[0]))
+    if strips:
+        panel.stack(leaf_side, 0.03)
+        draw_strips(panel, leaf_side, strips, scene.leaf_spans, name_end)
+    if not hanging:
+        draw_labels(panel, leaf_side, labels, np.arange(count, dtype=float), length, scene.label_colors)
+
+    draw_branches(ax, scene.tree, shape, scene.clusters, project, length / count)
+    if scene.cut_height is not None:
+        draw_cut_line(ax, project(np.array([-0.5, count - 0.5]), np.full(2, scene.cut_height)))
+    ticks, names = height_ticks(shape, axis_side, depth)
+    title = height_title(scene.tree, depth) if scene.height_label is None else scene.height_label
+    ax.spines[axis_side].set_position(("outward", 72 * 0.04))
+    draw_height_axis(ax, axis_side, ticks, names, title)
+    for side in (root, leaf_side):
+        panel.reserve(side, (line_height(NOTE_SIZE) if horizontal else widest(names, NOTE_SIZE)) / 2)
+
+    panel.finish(*((length, depth) if horizontal else (depth, length)))
+    draw_node_text(ax, scene.node_text, shape, project, np.array([root_room * (side == root) for side in SIDES]))
+
+
+def _natural_length(scene: Scene, horizontal: bool) -> float:
+    count = len(scene.shape.tips)
+    comfortable = min(max(count * (0.17 if len(scene.tree) == count else 0.35), 2.5 if horizontal else 1.8), 8.0)
+    for_nodes = 0.6 * scene.node_text_width * count if horizontal and count <= _MOST_WIDENED else 0.0
+    return max(comfortable, scene.labels.least_length, min(for_nodes, 40.0))
+
+
+def _hang_labels(panel: Panel, scene: Scene, labels: LeafLabels, side: Side, inches_per_height: float) -> None:
+    """Writes each label at the end of its own leaf, and stacks room for those that reach beyond the axes."""
+    shape, colors = scene.shape, scene.label_colors
+    ends = np.where(shape.size[shape.tips] > 1, shape.floor, shape.height[shape.tips])
+    points = straight(OPPOSITE[side])(np.arange(len(ends), dtype=float), ends)
+    for place, (text, (x, y)) in enumerate(zip(labels.texts, points, strict=True)):
+        style = {} if colors is None else {"color": tuple(colors[place])}
+        write_outward(panel.ax, text, (x, y), side, LABEL_GAP, panel.ax.transData, size=labels.size, **style)
+    reach = LABEL_GAP + text_widths(labels.texts, labels.size) - (ends - shape.floor) * inches_per_height
+    panel.stack(side, float(reach.max()))

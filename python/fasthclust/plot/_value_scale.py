@@ -1,0 +1,68 @@
+"""The colour scale of a heatmap's values."""
+
+from __future__ import annotations
+
+import numpy as np
+from matplotlib.colors import Colormap, Normalize, TwoSlopeNorm
+
+from fasthclust._input import FloatArray
+from fasthclust.plot._colors import Scale, as_colormap
+
+_EXTENDS = {(False, False): "neither", (True, False): "min", (False, True): "max", (True, True): "both"}
+
+
+def value_scale(
+    values: FloatArray,
+    center: float | None,
+    limits: tuple[float, float] | None,
+    cmap: str | Colormap | None,
+    title: str,
+) -> Scale:
+    """A diverging scale about `center`, or about zero if the values are centred, and otherwise a sequential one."""
+    present = values[~np.isnan(values)]
+    if not len(present):
+        present = np.zeros(1)
+    if limits is not None and not (np.shape(limits) == (2,) and -np.inf < limits[0] < limits[1] < np.inf):
+        raise ValueError(f"limits must be the lowest and the highest value of the colour scale, not {limits!r}.")
+    if center is not None and not (np.isfinite(center) and (limits is None or limits[0] < center < limits[1])):
+        raise ValueError(f"center must be a number between the limits, not {center!r}.")
+    if center is None and (_is_centred(present) if limits is None else limits[0] < 0 < limits[1]):
+        center = 0.0
+    low, high = _robust_limits(present, center) if limits is None else limits
+    is_even = center is None or np.isclose(center - low, high - center, atol=0)
+    norm = Normalize(low, high) if is_even or center is None else TwoSlopeNorm(center, low, high)
+    colors = as_colormap(("viridis" if center is None else "RdBu_r") if cmap is None else cmap)
+    return Scale(title, colors, norm, _EXTENDS[present.min() < low, present.max() > high])
+
+
+def _reach(distances: FloatArray) -> float:
+    """How far the bulk of the positive `distances` goes. A few outliers, or a long tail, do not add to it."""
+    positive = distances[distances > 0]
+    if not len(positive):
+        return 0.0
+    quartile, most = np.quantile(positive, [0.75, 0.98], method="lower")
+    reach, farthest = min(most, 4 * quartile), positive.max()
+    return float(farthest if farthest <= 1.5 * reach else reach)
+
+
+def _is_centred(values: FloatArray) -> bool:
+    """Whether the values lie on both sides of zero, in comparable number and size."""
+    counts = sorted([np.count_nonzero(values < 0), np.count_nonzero(values > 0)])
+    if not counts[0] or counts[0] < counts[1] / 9:
+        return False
+    reaches = sorted([_reach(-values), _reach(values)])
+    return reaches[0] >= reaches[1] / 5
+
+
+def _robust_limits(values: FloatArray, center: float | None) -> tuple[float, float]:
+    if center is None:
+        center = float(np.median(values))
+        low, high = center - _reach(center - values), center + _reach(values - center)
+        # Adding a distance back can miss the extreme value that it came from by a rounding error.
+        slack = 1e-9 * (high - low)
+        low = float(values.min()) if low - slack <= values.min() else low
+        high = float(values.max()) if high + slack >= values.max() else high
+    else:
+        reach = _reach(np.abs(values - center))
+        low, high = center - reach, center + reach
+    return (low, high) if low < high else (center - max(abs(center), 1) / 2, center + max(abs(center), 1) / 2)
