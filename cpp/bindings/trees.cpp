@@ -1,10 +1,16 @@
 #include <algorithm>
+#include <optional>
 #include <stdexcept>
+#include <string>
 
 #include "bindings/common.hpp"
 #include "support/resources.hpp"
+#include "tree/cophenetic.hpp"
+#include "tree/criteria.hpp"
 #include "tree/cuts.hpp"
 #include "tree/hierarchy.hpp"
+#include "tree/optimal_order.hpp"
+#include "tree/untangle.hpp"
 
 namespace fasthclust {
 namespace {
@@ -19,8 +25,35 @@ Array<T> to_array(const Range& values) {
 }
 
 template <class T>
-std::span<const T> view(const Array<T>& array) {
-  return {array.data(), static_cast<std::size_t>(array.size())};
+std::span<const T> view(const Array<T>& array, Index size) {
+  if (array.size() != size) {
+    throw std::invalid_argument("Expected " + std::to_string(size) + " values, not " + std::to_string(array.size()));
+  }
+  return {array.data(), static_cast<std::size_t>(size)};
+}
+
+std::span<const Index> view_permutation(const Array<Index>& array, const Hierarchy& first, const Hierarchy& second) {
+  const auto values = view(array, first.leaves());
+  std::vector<bool> seen(second.leaves());
+  for (const Index value : view(array, second.leaves())) {
+    if (value < 0 || value >= second.leaves() || seen[value]) throw std::invalid_argument("Expected a permutation");
+    seen[value] = true;
+  }
+  return values;
+}
+
+double pairs_of(const Hierarchy& tree) { return static_cast<double>(pair_count(tree.leaves())); }
+
+void require_same_size(const Hierarchy& tree, const Dissimilarities& dissimilarities) {
+  if (tree.leaves() == dissimilarities.size()) return;
+  throw std::invalid_argument("The tree has " + std::to_string(tree.leaves()) + " leaves, but the data has " +
+                              std::to_string(dissimilarities.size()) + " observations.");
+}
+
+Array<double> linkage_of(const Hierarchy& tree) {
+  Array<double> linkage({Index{tree.rows()}, Index{4}});
+  tree.write_linkage(linkage.mutable_data());
+  return linkage;
 }
 
 Hierarchy check_linkage(const Array<double>& linkage, bool counts) {
@@ -36,11 +69,94 @@ Array<Index> cut(const Hierarchy& tree, const Array<Index>& merges, Index min_si
   const double cells = static_cast<double>(merges.size()) * tree.leaves();
   require_memory(cells * sizeof(Index));
   Array<Index> clusters({Index{merges.size()}, Index{tree.leaves()}});
-  run_job(2 * cells, threads, progress, [&, counts = view(merges), out = clusters.mutable_data()](Team& team) {
-    const auto turns = merge_turns(tree, like_scipy ? TiedMerges::deepest_first : TiedMerges::by_row);
-    cut_after_merges(tree, turns, counts, min_size, like_scipy ? 0 : 1, out, team);
-  });
+  run_job(2 * cells, threads, progress,
+          [&, counts = view(merges, merges.size()), out = clusters.mutable_data()](Team& team) {
+            const auto turns = merge_turns(tree, like_scipy ? TiedMerges::deepest_first : TiedMerges::by_row);
+            cut_after_merges(tree, turns, counts, min_size, like_scipy ? 0 : 1, out, team);
+          });
   return clusters;
+}
+
+Array<double> fold(const Hierarchy& tree, const Array<double>& leaf_values, const std::string& how) {
+  const auto by = [&](auto combine) { return to_array<double>(tree.fold(view(leaf_values, tree.leaves()), combine)); };
+  if (how == "sum") return by(std::plus{});
+  if (how == "mean") return by([](double a, double b) { return a / 2 + b / 2; });
+  if (how == "min") return by([](double a, double b) { return std::min(a, b); });
+  if (how == "max") return by([](double a, double b) { return std::max(a, b); });
+  throw std::invalid_argument("Values are combined by 'sum', 'mean', 'min' or 'max', not by '" + how + "'.");
+}
+
+Array<Id> flat_clusters(const Hierarchy& tree, const Array<double>& values, bool maxima, double threshold,
+                        std::optional<Index> most) {
+  auto criterion = view(values, tree.rows());
+  std::vector<double> running;
+  if (maxima) criterion = running = subtree_maxima(tree, criterion);
+  return to_array<Id>(clusters_within(tree, criterion, most ? threshold_for_count(tree, criterion, *most) : threshold));
+}
+
+Array<double> inconsistent(const Hierarchy& tree, Index depth) {
+  Array<double> statistics({Index{tree.rows()}, Index{4}});
+  run_job(10.0 * tree.rows() * static_cast<double>(depth), 0, py::none(),
+          [&, out = statistics.mutable_data()](Team& team) { inconsistency(tree, depth, out, team); });
+  return statistics;
+}
+
+Array<double> cophenetic(const Hierarchy& tree, int threads, const py::object& progress) {
+  require_memory(pairs_of(tree) * sizeof(double));
+  Array<double> condensed(pair_count(tree.leaves()));
+  run_job(pairs_of(tree), threads, progress,
+          [&, out = condensed.mutable_data()](Team& team) { cophenetic_distances(tree, out, team); });
+  return condensed;
+}
+
+double correlate(const Hierarchy& tree, const Array<double>& scores, const Dissimilarities& dissimilarities,
+                 int threads, const py::object& progress) {
+  require_same_size(tree, dissimilarities);
+  double correlation = 0;
+  run_job(pairs_of(tree) * (1 + dissimilarities.cost()), threads, progress,
+          [&, values = view(scores, tree.rows())](Team& team) {
+            correlation = correlate_with_distances(tree, values, dissimilarities, team);
+          });
+  return correlation;
+}
+
+double correlate_with_tree(const Hierarchy& tree, const Array<double>& scores, const Hierarchy& other,
+                           const Array<double>& other_scores, const Array<Index>& partners, int threads,
+                           const py::object& progress) {
+  const auto ours = view(scores, tree.rows());
+  const auto theirs = view(other_scores, other.rows());
+  const auto matched = view_permutation(partners, tree, other);
+  double correlation = 0;
+  run_job(pairs_of(tree), threads, progress,
+          [&](Team& team) { correlation = correlate_trees(tree, ours, other, theirs, matched, team); });
+  return correlation;
+}
+
+Array<double> optimally_ordered(const Hierarchy& tree, const Dissimilarities& dissimilarities, int threads,
+                                const py::object& progress) {
+  require_same_size(tree, dissimilarities);
+  std::optional<Hierarchy> ordered;
+  run_job(pairs_of(tree) * (10 + dissimilarities.cost()), threads, progress,
+          [&](Team& team) { ordered = optimal_leaf_order(tree, dissimilarities, team); });
+  return linkage_of(*ordered);
+}
+
+Array<double> rotated(Hierarchy tree, const Array<Index>& targets) {
+  rotate_towards(tree, view_permutation(targets, tree, tree));
+  return linkage_of(tree);
+}
+
+py::tuple untangled(const Hierarchy& tree, const Hierarchy& other, const Array<Index>& partners, double power,
+                    bool fixed, int threads, const py::object& progress) {
+  const auto matched = view_permutation(partners, tree, other);
+  std::optional<std::pair<Hierarchy, Hierarchy>> trees;
+  run_job(1e3 * pairs_of(tree), threads, progress,
+          [&](Team& team) { trees = untangle(tree, other, matched, power, fixed, team); });
+  return py::make_tuple(linkage_of(trees->first), linkage_of(trees->second));
+}
+
+py::array pruned(const Hierarchy& tree, const Array<bool>& kept) {
+  return to_array<double>(tree.pruned_linkage(view(kept, tree.leaves()))).attr("reshape")(-1, 4);
 }
 
 }  // namespace
@@ -56,9 +172,22 @@ void bind_trees(py::module_& module) {
       .def("sizes", [](const Hierarchy& tree) { return to_array<Index>(tree.sizes()); })
       .def("begins", [](const Hierarchy& tree) { return to_array<Index>(tree.begins()); })
       .def("parents", [](const Hierarchy& tree) { return to_array<Index>(tree.parents()); })
+      .def("depths", [](const Hierarchy& tree) { return to_array<Index>(tree.depths()); })
       .def("leaf_order", [](const Hierarchy& tree) { return to_array<Index>(tree.leaf_order()); })
       .def("rows_between_leaves", [](const Hierarchy& tree) { return to_array<Index>(tree.rows_between_leaves()); })
-      .def("cut", &cut, "merges"_a, "min_size"_a, "like_scipy"_a, "threads"_a, "progress"_a);
+      .def("cut", &cut, "merges"_a, "min_size"_a, "like_scipy"_a, "threads"_a, "progress"_a)
+      .def("fold", &fold, "leaf_values"_a, "how"_a)
+      .def("flat_clusters", &flat_clusters, "criterion"_a, "maxima"_a, "threshold"_a = 0.0, "most"_a = py::none())
+      .def("inconsistent", &inconsistent, "depth"_a)
+      .def("cophenetic", &cophenetic, "threads"_a, "progress"_a)
+      .def("correlate", &correlate, "scores"_a, "dissimilarities"_a, "threads"_a, "progress"_a)
+      .def("correlate_with_tree", &correlate_with_tree, "scores"_a, "other"_a, "other_scores"_a, "partners"_a,
+           "threads"_a, "progress"_a)
+      .def("linkage", &linkage_of)
+      .def("optimally_ordered", &optimally_ordered, "dissimilarities"_a, "threads"_a, "progress"_a)
+      .def("rotated", &rotated, "targets"_a)
+      .def("untangled", &untangled, "other"_a, "partners"_a, "power"_a, "fixed"_a, "threads"_a, "progress"_a)
+      .def("pruned", &pruned, "kept"_a);
 }
 
 }  // namespace fasthclust

@@ -53,7 +53,7 @@ Hierarchy::Hierarchy(const double* linkage, Index rows, Counts counts) {
     for (const int side : {0, 1}) {
       const Id child = children_[row][side] = checked_id(linkage[side], row, node_of(row));
       if (begins_[child] != no_id) refuse(row, "uses the same cluster more than once: ", child, " is already merged.");
-      begins_[child] = total;
+      begins_[child] = 0;
       total += sizes_[child];
       has_inversions_ = has_inversions_ || (!is_leaf(child) && height(child) > level);
     }
@@ -61,11 +61,8 @@ Hierarchy::Hierarchy(const double* linkage, Index rows, Counts counts) {
     if (counts == Counts::checked) check_count(linkage[3], row, total, leaves());
   }
 
-  // So far each node has its offset within its parent.
   begins_[root()] = 0;
-  for (Id node = root(); !is_leaf(node); --node) {
-    for (const Id child : children(node)) begins_[child] += begins_[node];
-  }
+  swap_children_where([](Id) { return false; });
 }
 
 std::vector<Id> Hierarchy::leaf_order() const {
@@ -82,10 +79,50 @@ std::vector<Id> Hierarchy::parents() const {
   return parent;
 }
 
+std::vector<Id> Hierarchy::depths() const {
+  std::vector<Id> depth(root() + 1);
+  for (Id node = root(); !is_leaf(node); --node) {
+    for (const Id child : children(node)) depth[child] = depth[node] + 1;
+  }
+  return depth;
+}
+
 std::vector<Id> Hierarchy::rows_between_leaves() const {
   std::vector<Id> between(rows());
   for (Id row = 0; row < rows(); ++row) between[middle(node_of(row)) - 1] = row;
   return between;
+}
+
+std::vector<double> Hierarchy::pruned_linkage(std::span<const bool> kept) const {
+  struct Remnant {
+    Id id = no_id;
+    Id size = 0;
+  };
+  std::vector<Remnant> remnants(root() + 1);
+  Id next = 0;
+  for (Id leaf = 0; leaf < leaves(); ++leaf) {
+    if (kept[leaf]) remnants[leaf] = {next++, 1};
+  }
+  std::vector<double> linkage;
+  for (Id node = leaves(); node <= root(); ++node) {
+    const Remnant left = remnants[children(node)[0]];
+    const Remnant right = remnants[children(node)[1]];
+    if (left.size == 0 || right.size == 0) {
+      remnants[node] = left.size == 0 ? right : left;
+      continue;
+    }
+    remnants[node] = {next++, left.size + right.size};
+    linkage.insert(linkage.end(), {1.0 * left.id, 1.0 * right.id, height(node), 1.0 * remnants[node].size});
+  }
+  return linkage;
+}
+
+void Hierarchy::write_linkage(double* linkage) const {
+  for (Id node = leaves(); node <= root(); ++node) {
+    for (const Id child : children(node)) *linkage++ = child;
+    *linkage++ = height(node);
+    *linkage++ = size(node);
+  }
 }
 
 }  // namespace fasthclust

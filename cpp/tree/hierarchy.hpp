@@ -51,8 +51,42 @@ class Hierarchy {
   // Each node's parent, and `no_id` for the root.
   std::vector<Id> parents() const;
 
+  // How many merges lie above each node.
+  std::vector<Id> depths() const;
+
   // Entry p is the row that joins the leaves at the positions p and p + 1. Each row occurs once.
   std::vector<Id> rows_between_leaves() const;
+
+  // Swaps the children of each inner node for which `wanted(node)` is true. It is asked from the root down, when
+  // `begin(node)` is already the node's new position.
+  template <class Wanted>
+  void swap_children_where(const Wanted& wanted) {
+    for (Id node = root(); !is_leaf(node); --node) {
+      const bool swap = wanted(node);
+      const Id left = children(node)[swap];
+      const Id right = children(node)[!swap];
+      children_[row_of(node)] = {left, right};
+      begins_[left] = begin(node);
+      begins_[right] = begin(node) + size(left);
+    }
+  }
+
+  // A value for every node, from those of the leaves and `combine(left value, right value)`.
+  template <class T, class Combine>
+  std::vector<T> fold(std::span<const T> leaf_values, const Combine& combine) const {
+    std::vector<T> values(leaf_values.begin(), leaf_values.end());
+    values.resize(root() + 1);
+    for (Id node = leaves(); node <= root(); ++node) {
+      values[node] = combine(values[children(node)[0]], values[children(node)[1]]);
+    }
+    return values;
+  }
+
+  // The linkage matrix of the tree on the leaves that are kept, which keep their order of ids.
+  std::vector<double> pruned_linkage(std::span<const bool> kept) const;
+
+  // Writes the whole linkage matrix.
+  void write_linkage(double* linkage) const;
 
  private:
   std::vector<std::array<Id, 2>> children_;

@@ -14,6 +14,12 @@ _HOMES: dict[str, str] = {
     # Trees
     "Tree": "_tree",
     "cutree": "_tree",
+    "bakers_gamma": "_tree",
+    "cophenetic_correlation": "_tree",
+    "entanglement": "_tree",
+    "fowlkes_mallows": "_tree",
+    "shared_clades": "_tree",
+    "untangle": "_tree",
     # Figures
     "plot": "plot",
     # Judging clusters
@@ -29,7 +35,13 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers: `from fasthc
 
     # Trees
     from fasthclust._tree import Tree as Tree
+    from fasthclust._tree import bakers_gamma as bakers_gamma
+    from fasthclust._tree import cophenetic_correlation as cophenetic_correlation
     from fasthclust._tree import cutree as cutree
+    from fasthclust._tree import entanglement as entanglement
+    from fasthclust._tree import fowlkes_mallows as fowlkes_mallows
+    from fasthclust._tree import shared_clades as shared_clades
+    from fasthclust._tree import untangle as untangle
 
     # Figures
     from fasthclust import plot as plot

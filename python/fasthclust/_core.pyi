@@ -84,8 +84,52 @@ class Hierarchy:
     def rows_between_leaves(self) -> NDArray[np.int64]:
         """Entry p is the row that joins the leaves at the positions p and p + 1."""
 
+    def depths(self) -> NDArray[np.int64]:
+        """How many merges lie above each node."""
+
+    def fold(self, leaf_values: ArrayLike, how: str) -> NDArray[np.float64]:
+        """A value for every node: the "sum", "mean", "min" or "max" of the values of its two children."""
+
     def cut(
         self, merges: ArrayLike, min_size: int, like_scipy: bool, threads: int, progress: Callable[[float], None] | None
     ) -> NDArray[np.int64]: ...
+    def flat_clusters(
+        self, criterion: ArrayLike, maxima: bool, threshold: float = 0.0, most: int | None = None
+    ) -> NDArray[np.int32]: ...
+    def inconsistent(self, depth: int) -> NDArray[np.float64]: ...
+    def cophenetic(self, threads: int, progress: Callable[[float], None] | None) -> NDArray[np.float64]: ...
+    def correlate(
+        self,
+        scores: ArrayLike,
+        dissimilarities: Dissimilarities,
+        threads: int,
+        progress: Callable[[float], None] | None,
+    ) -> float: ...
+    def correlate_with_tree(
+        self,
+        scores: ArrayLike,
+        other: Hierarchy,
+        other_scores: ArrayLike,
+        partners: ArrayLike,
+        threads: int,
+        progress: Callable[[float], None] | None,
+    ) -> float: ...
+
+    # These return linkage matrices.
+    def linkage(self) -> NDArray[np.float64]: ...
+    def optimally_ordered(
+        self, dissimilarities: Dissimilarities, threads: int, progress: Callable[[float], None] | None
+    ) -> NDArray[np.float64]: ...
+    def rotated(self, targets: ArrayLike) -> NDArray[np.float64]: ...
+    def untangled(
+        self,
+        other: Hierarchy,
+        partners: ArrayLike,
+        power: float,
+        fixed: bool,
+        threads: int,
+        progress: Callable[[float], None] | None,
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]: ...
+    def pruned(self, kept: ArrayLike) -> NDArray[np.float64]: ...
 
 # Judging

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import operator
+import os
 from functools import cached_property
-from typing import Any, TypeAlias
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from fasthclust import _core
 from fasthclust._control import Progress, Reporter, thread_count
-from fasthclust._input import Labels, as_floats, label_list, per_observation, take_labels
+from fasthclust._input import Labels, as_floats, label_list, name_some, per_observation, take_labels
 from fasthclust._input.kinds import is_pandas
-from fasthclust._tree import cutting
-from fasthclust._tree.matrix import frozen, to_r_merge
+from fasthclust._tree import cutting, newick, ordering, selecting
+from fasthclust._tree.matrix import from_r_fields, frozen, to_r_merge
 
 
 class Tree:
@@ -52,6 +54,64 @@ class Tree:
         self._labels = labels
         self.method = method
         self.metric = metric
+
+    @classmethod
+    def from_r(
+        cls,
+        merge: ArrayLike,
+        height: ArrayLike,
+        order: ArrayLike | None = None,
+        labels: Labels = None,
+        method: str | None = None,
+    ) -> Tree:
+        """The tree with the fields of an R ``hclust`` object, as R has them: `order` counts from 1.
+
+        Examples
+        --------
+        >>> Tree.from_r([[-1, -3], [-2, 1]], [1.0, 4.0], labels=["a", "b", "c"]).ordered_labels
+        ['b', 'a', 'c']
+        """
+        tree = cls(from_r_fields(merge, height), labels, method)
+        if order is None:
+            return tree
+        leaves = as_floats(order, "order").ravel() - 1
+        if not np.array_equal(np.sort(leaves), np.arange(len(tree))):
+            raise ValueError(f"order must hold each of the numbers from 1 to {len(tree)} once.")
+        tree = tree._with_linkage(tree._nodes.rotated(np.argsort(leaves)))
+        if not np.array_equal(tree.order, leaves):
+            raise ValueError("order splits a cluster of merge, so the two are not of the same tree.")
+        return tree
+
+    @classmethod
+    def from_newick(cls, newick_text: str | os.PathLike[str], *, extend_leaves: bool = False) -> Tree:
+        """Read one tree from Newick text, or from the UTF-8 file at a `pathlib.Path`.
+
+        A merge height is twice the distance from the node to its leaves, as in `to_newick`. Without branch lengths,
+        it is the number of levels below the node. A node with more than two children becomes several merges of one
+        height. Labels stay text, underscores included. Comments and the labels of inner nodes are dropped.
+
+        Leaves at different distances from the root are an error, unless `extend_leaves` is true: then each node is
+        as high as its furthest leaf makes it.
+
+        Examples
+        --------
+        >>> Tree.from_newick("(('a 1':1,b:1):2,c:3);").height
+        array([2., 6.])
+        """
+        text = newick_text if isinstance(newick_text, str) else Path(newick_text).read_text(encoding="utf-8-sig")
+        return cls(*newick.read(text, extend_leaves))
+
+    def to_newick(self) -> str:
+        """The tree as Newick text, in which the path between two leaves is as long as their merge is high.
+
+        So branches are half the differences in height, as in R's ``ape::as.phylo``. Labels are quoted where needed.
+
+        Examples
+        --------
+        >>> Tree([[0, 1, 2.0, 2], [3, 2, 6.0, 3]], ["a 1", "b", "c"]).to_newick()
+        "(('a 1':1.0,b:1.0):2.0,c:3.0);"
+        """
+        return newick.write(self._nodes, label_list(self._labels, len(self)))
 
     @property
     def Z(self) -> NDArray[np.float64]:
@@ -97,6 +157,13 @@ class Tree:
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._Z, self._labels, self.method, self.metric)
 
+    def __repr__(self) -> str:
+        how = f", {self.method} linkage" * bool(self.method) + f", {self.metric} distance" * bool(self.metric)
+        heights = f"heights {self._nodes.lowest:.4g} to {self._nodes.highest:.4g}"
+        inversions = " with inversions" * self._nodes.has_inversions
+        leaves = "" if self._labels is None else f": {name_some(self._labels, self.order)}"
+        return f"<Tree of {len(self):,} leaves{how}, {heights}{inversions}{leaves}>"
+
     def cut(
         self,
         k: ArrayLike | None = None,
@@ -120,6 +187,124 @@ class Tree:
         if merges.ndim:
             return per_observation(clusters.T, self._labels, np.asarray(h if k is None else k))
         return per_observation(clusters[0], self._labels, "cluster")
+
+    def members(self, node: int) -> Any:
+        """The labels under a node, from left to right. Row r of `Z` makes the node ``len(tree) + r``.
+
+        Examples
+        --------
+        >>> Tree.from_newick("((a,b),c);").members(3)
+        ['a', 'b']
+        """
+        if not 0 <= operator.index(node) < 2 * len(self) - 1:
+            raise ValueError(f"The nodes of this tree are 0 to {2 * len(self) - 2}, not {node}.")
+        return self._labels_of(self._leaves_under(node))
+
+    def merge_height(self, first: Any, second: Any) -> float:
+        """The height at which two leaves are joined. Without labels, leaves go by their index.
+
+        Examples
+        --------
+        >>> Tree([[0, 2, 1.0, 2], [1, 3, 4.0, 3]], ["a", "b", "c"]).merge_height("a", "b")
+        4.0
+        """
+        node = selecting.common_ancestor(self._nodes, np.flatnonzero(self._mask([first, second])))
+        return 0.0 if node < len(self) else float(self.height[node - len(self)])
+
+    @property
+    def coefficient(self) -> float:
+        """The agglomerative coefficient of R's ``agnes``, or the divisive one of ``diana``: near 1 for clear clusters.
+
+        It is the mean over the leaves of 1 - (height of the leaf's first merge) / (greatest height).
+        """
+        if self._nodes.lowest < 0 or self._nodes.highest == 0:
+            raise ValueError("The coefficient needs heights that are not negative, and not all 0.")
+        first_merges = self.height[self._nodes.parents()[: len(self)] - len(self)]
+        return float(np.mean(1 - first_merges / self._nodes.highest))
+
+    def reverse(self) -> Tree:
+        """The mirror image."""
+        return self._with_linkage(self._Z[:, [1, 0, 2, 3]])
+
+    def reorder(self, weights: Any, combine: Literal["sum", "mean", "min", "max"] = "sum") -> Tree:
+        """Put the lighter child of each node first, as R's ``reorder`` does.
+
+        Parameters
+        ----------
+        weights : sequence, Series or dict
+            A number for each leaf, joined by label if they have labels.
+        combine : {"sum", "mean", "min", "max"}
+            How a node's weight follows from those of its two children. R calls it ``agglo.FUN``.
+
+        Examples
+        --------
+        >>> Tree.from_newick("((a,b),c);").reorder({"a": 5, "b": 1, "c": 4}).ordered_labels
+        ['c', 'b', 'a']
+        """
+        return self._with_linkage(ordering.by_weights(self._nodes, self._labels, weights, combine))
+
+    def rotate(self, order: Any) -> Tree:
+        """Swap children to come as near to an order of all the labels as the tree allows.
+
+        Nearest means the least sum of squared differences in position. Without labels, leaves go by their index.
+
+        Examples
+        --------
+        >>> Tree.from_newick("((a,b),c);").rotate(["c", "b", "a"]).ordered_labels
+        ['c', 'b', 'a']
+        """
+        return self._with_linkage(ordering.towards(self._nodes, self._labels, order))
+
+    def keep(self, leaves: Any) -> Tree:
+        """The tree on these leaves alone, which are joined at the same heights as before.
+
+        `leaves` is a list of labels, or a boolean for each observation such as ``clusters == 2``. A tree without
+        labels takes indices, and its parts are labelled by those.
+
+        Examples
+        --------
+        >>> Tree.from_newick("((a,b),(c,d));").keep(["a", "c", "d"]).to_newick()
+        '(a:1.0,(c:0.5,d:0.5):0.5);'
+        """
+        return self._part(self._mask(leaves))
+
+    def prune(self, leaves: Any) -> Tree:
+        """The tree without these leaves, which are given as in `keep`."""
+        return self._part(~self._mask(leaves))
+
+    def subtree(self, leaves: Any) -> Tree:
+        """The smallest whole branch that holds these leaves, which are given as in `keep`.
+
+        Examples
+        --------
+        >>> Tree.from_newick("(((a,b),c),d);").subtree(["a", "c"]).labels
+        ['a', 'b', 'c']
+        """
+        kept = self._mask(leaves).copy()
+        if kept.any():
+            kept[self._leaves_under(selecting.common_ancestor(self._nodes, np.flatnonzero(kept)))] = True
+        return self._part(kept)
+
+    def _mask(self, leaves: Any) -> NDArray[np.bool_]:
+        return selecting.leaf_mask(leaves, self._labels, len(self))
+
+    def _labels_of(self, leaves: NDArray[np.int64]) -> Any:
+        return leaves.tolist() if self._labels is None else take_labels(self._labels, leaves.tolist())
+
+    def _leaves_under(self, node: int) -> NDArray[np.int64]:
+        return self.order[self._begins[node] :][: 1 if node < len(self) else int(self._Z[node - len(self), 3])]
+
+    @cached_property
+    def _begins(self) -> NDArray[np.int64]:
+        return self._nodes.begins()
+
+    def _part(self, kept: NDArray[np.bool_]) -> Tree:
+        if kept.sum() < 2:
+            raise ValueError(f"A tree needs at least two leaves, and this would leave {kept.sum()}.")
+        return Tree(self._nodes.pruned(kept), self._labels_of(np.flatnonzero(kept)), self.method, self.metric)
+
+    def _with_linkage(self, Z: ArrayLike) -> Tree:
+        return Tree(Z, self._labels, self.method, self.metric)
 
 
 TreeLike: TypeAlias = Tree | ArrayLike
