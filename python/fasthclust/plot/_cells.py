@@ -33,7 +33,7 @@ def cells_of_pixels(spans: Spans, edges: FloatArray) -> NDArray[np.intp]:
     A pixel shows the cells whose centres it holds or, if there are none, the cell that holds its own centre.
     """
     low, high = np.minimum(edges[:-1], edges[1:]), np.maximum(edges[:-1], edges[1:])
-    ranges = np.searchsorted((spans.start + spans.stop) / 2, np.c_[low, high])
+    ranges = np.asarray(np.searchsorted((spans.start + spans.stop) / 2, np.c_[low, high]))
     middle = (low + high) / 2
     under = np.searchsorted(spans.start, middle, side="right") - 1
     within = (ranges[:, 0] == ranges[:, 1]) & (under >= 0) & (middle <= spans.stop[under] + 1e-9)
@@ -52,7 +52,7 @@ def block_means(values: FloatArray, rows: NDArray[np.intp], columns: NDArray[np.
             np.add.reduceat(np.concatenate([part, padding]), ranges.ravel())[::2].swapaxes(0, 1)
             for part in (totals, counts)
         )
-    return np.divide(totals, counts, out=np.full(totals.shape, np.nan), where=counts > 0)
+    return totals / np.where(counts > 0, counts, np.nan)
 
 
 class Cells(AxesImage):
@@ -74,7 +74,7 @@ class Cells(AxesImage):
             magnification = max(renderer.get_image_magnification(), _VECTOR_DPI / 72)
         else:
             box = Bbox(np.rint(box.get_points() * magnification) / magnification)
-        width, height = np.maximum(np.rint(box.size * magnification), 1).astype(int)
+        width, height = np.maximum(np.rint(np.multiply(box.size, magnification)), 1).astype(int)
         # Both kinds of renderer take the bottom row first.
         rows = cells_of_pixels(self._rows, np.linspace(*self._frame.get_ylim(), height + 1))
         columns = cells_of_pixels(self._columns, np.linspace(*self._frame.get_xlim(), width + 1))
@@ -83,7 +83,7 @@ class Cells(AxesImage):
     def _pixels(self, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> NDArray[np.uint8]:
         rows, row_of_pixel = np.unique(rows, axis=0, return_inverse=True)
         columns, column_of_pixel = np.unique(columns, axis=0, return_inverse=True)
-        values = np.ma.filled(self.get_array(), np.nan)
+        values: FloatArray = np.ma.asarray(self.get_array()).filled(np.nan)
         if values.ndim == 2:
             # An outlier weighs no more in a mean than it shows in a cell of its own.
             values = np.clip(values, *self.get_clim())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -24,14 +24,16 @@ from fasthclust.plot._text import LITERAL, NOTE_SIZE, TEXT_SIZE, widest
 _ROOT_RADIUS = 0.15
 _OPENING = np.radians(26)
 _WIDEST_OPENING = np.radians(60)
+_RING_GAP = 0.06
 _ARC_PIECES = 360
 _RING_PIECES = 2880
 
 
-class _Dial(NamedTuple):
+@dataclass(frozen=True)
+class _Dial:
     """Leaves run clockwise from the top over `sweep` radians. The opening that remains holds the height axis."""
 
-    count: int  # type: ignore[assignment]
+    count: int
     sweep: float
     floor: float
     ceiling: float
@@ -65,16 +67,16 @@ def draw_circular(panel: Panel, scene: Scene, size: tuple[float | None, float | 
     else:
         outer = min(panel.room(True), panel.room(False)) / 2
         labels = scene.labels.fitted(4 * outer, 0.35 * outer)
-        radius = max(outer - label_room(labels) - len(all_strips) * (THICKNESS + GAP), outer / 4)
+        radius = max(outer - label_room(labels) - _RING_GAP - len(all_strips) * (THICKNESS + GAP), outer / 4)
     opening = float(np.clip(np.arcsin(min(opening_width / radius, 1)), _OPENING, _WIDEST_OPENING))
     dial = _Dial(count, 2 * np.pi - opening, shape.floor, shape.ceiling)
     labels = labels.fitted(radius * dial.sweep)
     strips = scene.strips(labels.complete)
 
     for index, strip in enumerate(strips):
-        inner = 1 + (GAP + index * (THICKNESS + GAP)) / radius
+        inner = 1 + (_RING_GAP + index * (THICKNESS + GAP)) / radius
         _draw_ring(ax, scene, dial, strip, inner, inner + THICKNESS / radius)
-    rim = 1 + (0.01 + len(strips) * (THICKNESS + GAP)) / radius
+    rim = 1 + (_RING_GAP * bool(strips) + len(strips) * (THICKNESS + GAP)) / radius
     _draw_labels(ax, dial, labels, scene.label_colors, rim, radius)
     draw_branches(ax, scene.tree, shape, scene.clusters, dial, radius * dial.sweep / count / 2, count / _ARC_PIECES)
     if scene.cut_height is not None:

@@ -13,6 +13,8 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from fasthclust._control import Progress
+from fasthclust._distances import UNNAMED, Metric
+from fasthclust._hclust import hclust
 from fasthclust._input import Axis, FloatArray, Table, as_table, per_observation, standardize, take_labels
 from fasthclust._tree import Tree, TreeLike
 from fasthclust.plot._arrangement import Request, arrange
@@ -58,11 +60,11 @@ def heatmap(
     *,
     scale: Axis | None = None,
     method: str = "complete",
-    metric: Any = "euclidean",
+    metric: Metric = UNNAMED,
     row_method: str | None = None,
     col_method: str | None = None,
-    row_metric: Any = None,
-    col_metric: Any = None,
+    row_metric: Metric = None,
+    col_metric: Metric = None,
     optimal_ordering: bool = False,
     row_tree: TreeLike | Literal[False] | None = None,
     col_tree: TreeLike | Literal[False] | None = None,
@@ -206,16 +208,13 @@ def _cluster(
     progress: Progress,
     of: Axis,
     method: str,
-    metric: Any,
+    metric: Metric,
 ) -> Tree:
-    from fasthclust import hclust
-
     if scale == of:
         # A constant row has no z-scores to be compared by. It is clustered as one that never leaves its mean.
         constant = np.isnan(table.values).all(axis=1 if of == "rows" else 0, keepdims=True)
         table = table._replace(values=np.where(constant, 0.0, table.values))
-    tree: Tree = hclust(table, method, metric, of=of, threads=threads, progress=progress)
-    return tree
+    return hclust(table, method, metric, of=of, threads=threads, progress=progress)
 
 
 def _cell_texts(values: FloatArray, numbers: bool | str) -> list[str] | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -97,7 +98,7 @@ def _write_numbers(
     ax: Axes, values: FloatArray, numbers: list[str], scale: Scale, x: FloatArray, y: FloatArray, size: float
 ) -> None:
     is_light = lightness(scale.cmap(scale.norm(values))) > 0.5
-    for (row, column), text in zip(np.ndindex(values.shape), numbers, strict=True):
+    for (down, across), light, text in zip(product(y, x), is_light.flat, numbers, strict=True):
         if text:
-            color = INK if is_light[row, column] else "white"
-            ax.text(x[column], y[row], text, ha="center", va="center_baseline", size=size, color=color, **LITERAL)
+            color = INK if light else "white"
+            ax.text(across, down, text, ha="center", va="center_baseline", size=size, color=color, **LITERAL)

@@ -26,16 +26,16 @@ _MOST_LABELS = 2000
 
 
 class LeafLabels(NamedTuple):
-    """The `texts` of the leaves at the `places` from the left, out of `count` leaves."""
+    """The `texts` of the leaves at the `places` from the left, out of so many `leaves`."""
 
     texts: list[str]
     places: NDArray[np.intp]
-    count: int  # type: ignore[assignment]
+    leaves: int
     size: float = TEXT_SIZE
 
     @property
     def complete(self) -> bool:
-        return len(self.texts) == self.count
+        return len(self.texts) == self.leaves
 
     @property
     def width(self) -> float:
@@ -50,7 +50,7 @@ class LeafLabels(NamedTuple):
         """The labels in a size that fits `length` inches along the leaves and `room` across, or none if none does."""
         size = min(TEXT_SIZE if self.complete else NOTE_SIZE, length / max(len(self.texts), 1) / line_height(1))
         if size < _LEAST_SIZE:
-            return LeafLabels([], self.places[:0], self.count)
+            return LeafLabels([], self.places[:0], self.leaves)
         if room < np.inf and (width := widest(self.texts, size)) > room:
             size = max(size * room / width, min(size, _SMALL_SIZE))
             return self._replace(texts=shortened(self.texts, size, room), size=size)
@@ -80,7 +80,7 @@ def write_outward(
     """Writes text that starts `gap` inches from a point and runs towards one side."""
     x, y = OUTWARD[side]
     shifted = transform + ScaledTranslation(gap * x, gap * y, ax.figure.dpi_scale_trans)
-    ax.text(*point, text, transform=shifted, **_outward_style(side), **LITERAL, **style)
+    ax.text(point[0], point[1], text, transform=shifted, **_outward_style(side), **LITERAL, **style)
 
 
 def _outward_style(side: Side) -> dict[str, Any]:

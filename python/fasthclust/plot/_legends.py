@@ -59,7 +59,7 @@ class _SwatchLegend:
         for text, name in zip(self._legend.get_texts(), names, strict=True):
             text.set(text=name, **LITERAL)
         self._ax = ax
-        width, height = self._legend.get_window_extent().size / ax.figure.dpi
+        width, height = np.divide(self._legend.get_window_extent().size, ax.figure.dpi)
         self.width, self.height = 1.06 * width, 1.03 * height
 
     def place(self, right: float, up: float) -> None:
@@ -70,7 +70,7 @@ class _SwatchLegend:
 class _ColorBar:
     def __init__(self, ax: Axes, key: Scale) -> None:
         self._ax, self._key = ax, key
-        low, high = key.norm.inverse([0.0, 1.0])
+        low, high = np.array([key.norm.vmin, key.norm.vmax])
         if key.dates:
             self._ticks = np.linspace(low, high, 3)
             pattern = "%Y-%m-%d" if high - low > 2 else "%Y-%m-%d %H:%M"

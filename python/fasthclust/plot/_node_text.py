@@ -56,7 +56,7 @@ def draw_node_text(ax: Axes, texts: dict[int, str], shape: Skeleton, project: Pr
     far = anchors + extents[:, None] * _CORNERS
     boxes = np.concatenate([np.minimum(anchors, far), np.maximum(anchors, far)], axis=2)
     outward = np.array([-1, -1, 1, 1])
-    boxes[((boxes - ax.bbox.extents / ax.figure.dpi) * outward > bounds).any(axis=2)] = np.nan
+    boxes[((boxes - np.divide(ax.bbox.extents, ax.figure.dpi)) * outward > bounds).any(axis=2)] = np.nan
     for node, point, corner in zip(nodes, points, first_free(boxes), strict=True):
         if corner is not None:
             x, y = _CORNERS[corner]

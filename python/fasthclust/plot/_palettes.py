@@ -15,10 +15,10 @@ INK = "#1a1a1a"
 MISSING = "#bbbbbb"
 UNASSIGNED = "#8c8c8c"
 
-# Okabe and Ito's colours and two of Paul Tol's, in a ring whose neighbours differ in lightness as well as in hue.
-_CATEGORIES = ("#0072b2", "#e69f00", "#009e73", "#882255", "#56b4e9", "#d55e00", "#332288", "#cc79a7")
+# Okabe and Ito's colours and two of Paul Tol's, in the ring whose neighbours differ most to colour-blind eyes.
+_CATEGORIES = ("#0072b2", "#e69f00", "#882255", "#cc79a7", "#332288", "#56b4e9", "#009e73", "#d55e00")
 # Paul Tol's muted colours, so that clusters are not mistaken for the categories drawn beside them.
-_CLUSTERS = ("#44aa99", "#aa4499", "#999933", "#332288", "#cc6677", "#117733", "#88ccee", "#882255", "#ddcc77")
+_CLUSTERS = ("#44aa99", "#aa4499", "#999933", "#332288", "#88ccee", "#882255", "#ddcc77", "#117733", "#cc6677")
 _RAMPS = ("Greens", "Purples", "Oranges", "Blues", "RdPu")
 
 # Linear RGB as seen with full colour vision, protanopia and deuteranopia (Machado, Oliveira and Fernandes 2009).
@@ -40,7 +40,7 @@ def rgb(colors: object) -> FloatArray:
 
 def lightness(colors: FloatArray) -> FloatArray:
     """From 0 for black to 1 for white."""
-    return colors[..., :3] @ np.array([0.299, 0.587, 0.114])
+    return np.asarray(colors[..., :3] @ np.array([0.299, 0.587, 0.114]))
 
 
 def cluster_colors(count: int) -> FloatArray:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal, NamedTuple, TypeAlias
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -25,17 +26,18 @@ def is_horizontal(side: Side) -> bool:
 
 def cell_size(ax: Axes) -> tuple[float, float]:
     """The width and height, in inches, that the figure's own layout gives to `ax`."""
-    width, height = ax.get_position(original=True).size * ax.figure.bbox.size / ax.figure.dpi
+    width, height = np.multiply(ax.get_position(original=True).size, ax.figure.bbox.size) / ax.figure.dpi
     return float(width), float(height)
 
 
-class Inset(NamedTuple):
+@dataclass(frozen=True)
+class Inset:
     """Places axes inside their cell of the figure, leaving `margins` in the order of `SIDES`."""
 
     owner: Axes
     margins: Box
 
-    def __call__(self, ax: Axes, renderer: object) -> Bbox:
+    def __call__(self, ax: Any, renderer: object) -> Bbox:
         cell = ax.get_position(original=True)
         shares = np.reshape(self.margins, (2, 2)) / cell_size(ax)
         shares /= np.maximum(shares.sum(axis=0) / (1 - LEAST_SHARE), 1)
@@ -46,14 +48,15 @@ class Inset(NamedTuple):
         return self.owner.get_subplotspec()
 
 
-class Attached(NamedTuple):
+@dataclass(frozen=True)
+class Attached:
     """Places each edge of some axes at a share of the `parent` axes, plus some inches."""
 
     parent: Axes
     shares: Box
     inches: Box
 
-    def __call__(self, ax: Axes, renderer: object) -> Bbox:
+    def __call__(self, ax: Any, renderer: object) -> Bbox:
         figure = self.parent.figure
         corners = self.parent.transAxes.transform(np.reshape(self.shares, (2, 2)))
         return Bbox(figure.transSubfigure.inverted().transform(corners + np.reshape(self.inches, (2, 2)) * figure.dpi))

@@ -37,7 +37,7 @@ def text_widths(texts: Iterable[str], size: float, weight: str = "normal") -> Fl
     """The width of each text, with room for what fitting glyphs to pixels may add."""
     font = FontProperties(size=size, weight=weight)
     widths = [text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] for text in texts]
-    return np.array(widths, dtype=float) * 1.06 / 72
+    return np.array([1.06 * width / 72 for width in widths])
 
 
 def widest(texts: Iterable[str], size: float, weight: str = "normal") -> float:
