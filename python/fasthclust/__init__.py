@@ -20,6 +20,7 @@ _HOMES: dict[str, str] = {
     "fowlkes_mallows": "_tree",
     "shared_clades": "_tree",
     "untangle": "_tree",
+    "hierarchy": "hierarchy",
     # Figures
     "plot": "plot",
     # Judging clusters
@@ -34,6 +35,7 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers: `from fasthc
     from fasthclust._hclust import hclust as hclust
 
     # Trees
+    from fasthclust import hierarchy as hierarchy
     from fasthclust._tree import Tree as Tree
     from fasthclust._tree import bakers_gamma as bakers_gamma
     from fasthclust._tree import cophenetic_correlation as cophenetic_correlation

@@ -13,21 +13,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from fasthclust import _core
 from fasthclust._control import Progress, Reporter, thread_count
-from fasthclust._input import FloatArray, positions_of
-from fasthclust._tree import scores
+from fasthclust._input import FloatArray
+from fasthclust._tree import cophenetic, selecting
 from fasthclust._tree.tree import Tree, TreeLike, as_tree
 
 
 def match_leaves(first: Tree, second: Tree) -> NDArray[np.intp]:
     """For each observation of `first`, the same observation in `second`."""
-    if first.labels is None or second.labels is None:
-        if len(first) != len(second):
-            raise ValueError(f"The trees must have the same leaves, but have {len(first):,} and {len(second):,}.")
-        return np.arange(len(first))
     try:
-        if len(first) < len(second):
-            positions_of(second.labels, first.labels, "The first tree")
-        return positions_of(first.labels, second.labels, "The second tree")
+        return selecting.match(first.labels, len(first), second.labels, len(second), "The second tree")
     except ValueError as error:
         raise ValueError(f"{error} Tree.keep reduces a tree to the leaves that both have.") from None
 
@@ -111,9 +105,9 @@ def _correlate(
     progress: Progress,
 ) -> float:
     a, b = as_tree(first), as_tree(second)
-    ours, theirs = (scores.standard_scores(tree.nodes, values(tree.nodes)) for tree in (a, b))
+    ours, theirs = (cophenetic.standard_scores(tree.nodes, values(tree.nodes)) for tree in (a, b))
     with Reporter(progress, "Comparing trees") as report:
-        return scores.bounded(
+        return cophenetic.bounded(
             a.nodes.correlate_with_tree(ours, b.nodes, theirs, match_leaves(a, b), thread_count(threads), report)
         )
 
@@ -151,7 +145,7 @@ def bakers_gamma(first: TreeLike, second: TreeLike, *, threads: int | None = Non
     ----------
     Baker (1974), "Stability of two hierarchical grouping techniques", JASA 69.
     """
-    return _correlate(first, second, scores.pair_ranks, threads, progress)
+    return _correlate(first, second, cophenetic.pair_ranks, threads, progress)
 
 
 class FowlkesMallows(NamedTuple):

@@ -23,6 +23,11 @@ def with_counts(children: ArrayLike, heights: ArrayLike) -> FloatArray:
     return _core.Hierarchy(np.column_stack([children, heights, np.zeros_like(heights)]), counts=False).linkage()
 
 
+def renumber_leaves(Z: FloatArray, new_ids: NDArray[np.intp]) -> FloatArray:
+    ids = np.concatenate([new_ids, np.arange(len(Z) + 1, 2 * len(Z) + 1)])
+    return np.column_stack([ids[Z[:, :2].astype(np.intp)], Z[:, 2:]])
+
+
 def to_r_merge(Z: FloatArray) -> NDArray[np.int64]:
     ids = Z[:, :2].astype(np.int64)
     return np.where(ids <= len(Z), -1 - ids, ids - len(Z))

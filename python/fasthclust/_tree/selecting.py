@@ -9,12 +9,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fasthclust import _core
-from fasthclust._input import Labels, join_variable, label_list, positions_of
+from fasthclust._input import Labels, join_variable, label_list, name_some, positions_of
 
 
 def leaves_named(names: Iterable[Any], labels: Labels, count: int) -> NDArray[np.intp]:
     """The observations with these labels. Those of a tree without labels go by their index."""
     return positions_of(list(names), range(count) if labels is None else labels, "The tree")
+
+
+def match(labels: Labels, count: int, other_labels: Labels, other_count: int, other: str) -> NDArray[np.intp]:
+    """Where each leaf of a tree is among the observations of something else: by label if both have labels."""
+    positions = np.arange(count)
+    if labels is not None and other_labels is not None and label_list(labels, 0) != label_list(other_labels, 0):
+        positions = positions_of(labels, other_labels, other)
+        if other_count > count:
+            extra = np.setdiff1d(np.arange(other_count), positions)
+            raise ValueError(f"{other} has observations that are not leaves here: {name_some(other_labels, extra)}.")
+    if other_count != count:
+        raise ValueError(f"{other} has {other_count:,} observations, but there are {count:,} leaves.")
+    return positions
 
 
 def leaf_mask(selection: Any, labels: Labels, count: int) -> NDArray[np.bool_]:

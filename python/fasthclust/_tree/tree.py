@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 import os
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
@@ -13,10 +13,11 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from fasthclust import _core
 from fasthclust._control import Progress, Reporter, thread_count
-from fasthclust._input import Labels, as_floats, label_list, name_some, per_observation, take_labels
-from fasthclust._input.kinds import is_pandas
-from fasthclust._tree import cutting, newick, ordering, selecting
-from fasthclust._tree.matrix import from_r_fields, frozen, to_r_merge
+from fasthclust._distances import Distances, Metric, Source, as_source
+from fasthclust._input import Axis, Labels, as_floats, label_list, name_some, per_observation, take_labels
+from fasthclust._input.labels import as_labels
+from fasthclust._tree import cophenetic, cutting, newick, ordering, selecting
+from fasthclust._tree.matrix import from_r_fields, frozen, renumber_leaves, to_r_merge
 
 
 class Tree:
@@ -47,11 +48,7 @@ class Tree:
         self._nodes = _core.Hierarchy(self._Z)
         if np.isinf([self._nodes.lowest, self._nodes.highest]).any():
             raise ValueError(f"Row {np.isinf(self.height).argmax()} of the linkage matrix has an infinite height.")
-        if labels is not None and not is_pandas(labels, "Index"):
-            labels = label_list(labels, len(self))
-        if labels is not None and len(labels) != len(self):
-            raise ValueError(f"The tree has {len(self)} leaves, but there are {len(labels)} labels.")
-        self._labels = labels
+        self._labels = as_labels(labels, len(self))
         self.method = method
         self.metric = metric
 
@@ -211,6 +208,39 @@ class Tree:
         node = selecting.common_ancestor(self._nodes, np.flatnonzero(self._mask([first, second])))
         return 0.0 if node < len(self) else float(self.height[node - len(self)])
 
+    def cophenetic(self, *, threads: int | None = None, progress: Progress = None) -> Distances:
+        """The `merge_height` of every pair of observations.
+
+        Examples
+        --------
+        >>> Tree([[0, 2, 1.0, 2], [1, 3, 4.0, 3]]).cophenetic().values
+        array([4., 1., 4.])
+        """
+        return Distances(cophenetic.distances(self._nodes, threads, progress), self._labels, "cophenetic")
+
+    def cophenetic_correlation(
+        self,
+        data: Any,
+        metric: Metric = None,
+        *,
+        of: Axis = "rows",
+        scale: bool = False,
+        threads: int | None = None,
+        progress: Progress = None,
+        **options: Any,
+    ) -> float:
+        """Pearson's correlation between the tree's `cophenetic` distances and those of the data, in linear memory.
+
+        The arguments are as in `optimal_order`. The result is NaN if either set of distances is constant.
+
+        Examples
+        --------
+        >>> round(Tree([[0, 1, 1.0, 2], [2, 3, 4.0, 3]]).cophenetic_correlation([1.0, 4.0, 3.0]), 3)
+        0.945
+        """
+        source, positions = self._read(data, metric, of, scale, options, threads, progress)
+        return cophenetic.correlation(_core.Hierarchy(renumber_leaves(self._Z, positions)), source, threads, progress)
+
     @property
     def coefficient(self) -> float:
         """The agglomerative coefficient of R's ``agnes``, or the divisive one of ``diana``: near 1 for clear clusters.
@@ -255,6 +285,45 @@ class Tree:
         """
         return self._with_linkage(ordering.towards(self._nodes, self._labels, order))
 
+    def optimal_order(
+        self,
+        data: Any,
+        metric: Metric = None,
+        *,
+        of: Axis = "rows",
+        scale: bool = False,
+        threads: int | None = None,
+        progress: Progress = None,
+        **options: Any,
+    ) -> Tree:
+        """Swap children so that the distances between neighbouring leaves have the least possible sum.
+
+        The root keeps the order of its children. It takes 4 to 8 bytes times the square of the number of leaves.
+
+        Parameters
+        ----------
+        data : Distances, condensed vector or table
+            As in `hclust`. It is matched to the leaves by label if both have labels.
+        metric : str or callable, optional
+            The metric for a table. The default is the tree's own `metric`, or else Euclidean.
+        of, scale, threads, progress, **options
+            As in `hclust`.
+
+        Examples
+        --------
+        >>> Tree([[0, 1, 1.0, 2], [2, 3, 4.0, 3]]).optimal_order([1.0, 4.0, 3.0]).order
+        array([2, 1, 0])
+
+        References
+        ----------
+        Bar-Joseph, Gifford and Jaakkola (2001), "Fast optimal leaf ordering for hierarchical clustering",
+        Bioinformatics 17.
+        """
+        source, positions = self._read(data, metric, of, scale, options, threads, progress)
+        with source as dissimilarities:
+            Z = ordering.optimal_leaf_order(renumber_leaves(self._Z, positions), dissimilarities, threads, progress)
+        return self._with_linkage(renumber_leaves(Z, np.argsort(positions)))
+
     def keep(self, leaves: Any) -> Tree:
         """The tree on these leaves alone, which are joined at the same heights as before.
 
@@ -284,6 +353,26 @@ class Tree:
         if kept.any():
             kept[self._leaves_under(selecting.common_ancestor(self._nodes, np.flatnonzero(kept)))] = True
         return self._part(kept)
+
+    def _read(
+        self,
+        data: Any,
+        metric: Metric,
+        of: Axis,
+        scale: bool,
+        options: dict[str, Any],
+        threads: int | None,
+        progress: Progress,
+    ) -> tuple[Source, NDArray[np.intp]]:
+        """The data's dissimilarities, and where each leaf is among its observations."""
+        if isinstance(data, Tree):
+            raise TypeError("This takes distances or a table. For two trees, see fasthclust.cophenetic_correlation.")
+        read = partial(as_source, data, of=of, scale=scale, threads=threads, progress=progress)
+        # Reading without a metric first refuses a square matrix of distances that is passed as a table.
+        source = read(metric, options=options if metric or not self.metric else None)
+        if metric is None and self.metric and source.table is not None and not isinstance(data, Source):
+            source = read(self.metric, options=options)
+        return source, selecting.match(self._labels, len(self), source.labels, source.size, "The data")
 
     def _mask(self, leaves: Any) -> NDArray[np.bool_]:
         return selecting.leaf_mask(leaves, self._labels, len(self))
