@@ -39,32 +39,22 @@ Observations observations_of(const InPlace<double>& values) {
 
 std::unique_ptr<Dissimilarities> metric(const InPlace<double>& values, std::string_view name,
                                         const std::optional<InPlace<double>>& weights,
-                                        const std::optional<InPlace<double>>& inverse_covariance, bool has_missing,
-                                        double power, bool has_ties, int exponent, int threads) {
+                                        const std::optional<InPlace<double>>& spread, bool has_missing, double power,
+                                        bool has_ties, int exponent, int threads) {
   Observations table = observations_of(values);
   require(weights ? weights->size() == table.features : !has_missing, "There must be one weight for each feature.");
-  require(
-      name != "mahalanobis" || (inverse_covariance && inverse_covariance->size() == table.features * table.features),
-      "The inverse covariance must have a row and a column for each feature.");
+  const Index spread_size = name == "seuclidean"    ? table.features
+                            : name == "mahalanobis" ? table.features * table.features
+                                                    : 0;
+  require((spread ? spread->size() : 0) == spread_size, "The variances or covariances do not fit the features.");
   table.has_missing = has_missing;
   table.weights = weights ? weights->data() : nullptr;
-  const MetricOptions options{power, inverse_covariance ? inverse_covariance->data() : nullptr, has_ties, exponent};
+  const MetricOptions options{power, spread ? spread->data() : nullptr, has_ties, exponent};
   const double per_value = name == "spearman" ? 40 : 2;
   std::unique_ptr<Dissimilarities> source;
   run_job(per_value * static_cast<double>(values.size()), threads, py::none(),
           [&](Team& team) { source = make_metric(name, table, options, team); });
   return source;
-}
-
-std::unique_ptr<Dissimilarities> plain_euclidean(const py::array& array) {
-  if (!InPlace<double>::check_(array) || array.ndim() != 2) return nullptr;
-  const auto values = py::reinterpret_borrow<InPlace<double>>(array);
-  const bool aligned = reinterpret_cast<std::uintptr_t>(array.data()) % alignof(double) == 0;
-  if (!aligned || values.shape(0) < 2 || values.shape(1) < 1 || values.shape(0) == values.shape(1)) return nullptr;
-  const Magnitudes sizes = magnitudes_of(values);
-  if (sizes.has_nan || sizes.least < least_plain || sizes.greatest > greatest_plain) return nullptr;
-  Team alone;
-  return make_metric("euclidean", observations_of(values), {}, alone);
 }
 
 template <class T>
@@ -76,6 +66,26 @@ std::unique_ptr<Dissimilarities> stored(const InPlace<T>& values, Index size, bo
           "The matrix does not fit the number of observations.");
   const Layout layout = condensed ? Layout::condensed : symmetric ? Layout::symmetric : Layout::upper;
   return std::make_unique<StoredMatrix>(values.data(), size, layout);
+}
+
+// The short way in for a small array that needs no conversion, rescaling or explanation. Null for any other.
+std::unique_ptr<Dissimilarities> plain_source(const py::array& array, std::string_view name) {
+  constexpr Index most_rows = 500;
+  const bool aligned = reinterpret_cast<std::uintptr_t>(array.data()) % alignof(double) == 0;
+  if (!InPlace<double>::check_(array) || !aligned || array.size() == 0 || array.size() > pair_count(most_rows))
+    return nullptr;
+  const auto values = py::reinterpret_borrow<InPlace<double>>(array);
+  if (values.ndim() == 1) {
+    const auto size = static_cast<Index>(std::sqrt(2.0 * static_cast<double>(values.size()))) + 1;
+    return pair_count(size) == values.size() ? stored(values, size, false) : nullptr;
+  }
+  if (values.ndim() != 2 || values.shape(0) < 2 || values.shape(0) > most_rows) return nullptr;
+  const Magnitudes sizes = magnitudes_of(values);
+  const bool in_range = !sizes.has_nan && sizes.least >= least_plain && sizes.greatest <= greatest_plain;
+  // A square one might be a distance matrix.
+  if (!in_range || values.shape(0) == values.shape(1)) return nullptr;
+  Team alone;
+  return make_metric(name, observations_of(values), {}, alone);
 }
 
 template <class T>
@@ -130,10 +140,10 @@ void bind_distances(py::module_& module) {
       },
       py::arg("values").noconvert());
   module.def("metric", &metric, py::arg("values").noconvert(), py::arg("name"), py::arg("weights").noconvert(),
-             py::arg("inverse_covariance").noconvert(), py::arg("has_missing"), py::arg("power"), py::arg("has_ties"),
+             py::arg("spread").noconvert(), py::arg("has_missing"), py::arg("power"), py::arg("has_ties"),
              py::arg("exponent"), py::arg("threads"), py::keep_alive<0, 1>(), py::keep_alive<0, 3>(),
              py::keep_alive<0, 4>());
-  module.def("plain_euclidean", &plain_euclidean, py::arg("values").noconvert(), py::keep_alive<0, 1>());
+  module.def("plain_source", &plain_source, py::arg("values").noconvert(), py::arg("name"), py::keep_alive<0, 1>());
   bind_matrices<double>(module);
   bind_matrices<float>(module);
   module.def("condensed", &condensed, py::arg("source"), py::arg("threads"), py::arg("progress"));

@@ -68,6 +68,12 @@ PointMetric::Parts minkowski(const Observations& table, const MetricOptions& opt
   return parts;
 }
 
+PointMetric::Parts standardized_euclidean(const Observations& table, const MetricOptions& options) {
+  PointMetric::Parts parts = direct(Formula::seuclidean, table, options);
+  parts.points.variances = options.spread;
+  return parts;
+}
+
 PointMetric::Parts jensen_shannon(const Observations& table, Team& team) {
   return parts_from_rows(Formula::jensenshannon, table, table.features, team, [&](Index i, double* out) {
     const std::span row(table.row(i), table.features);
@@ -121,6 +127,7 @@ PointMetric::Parts point_parts(std::string_view name, const Observations& table,
     if (name == known) return flags(formula, table, team);
   }
   if (name == "minkowski") return minkowski(table, options);
+  if (name == "seuclidean") return standardized_euclidean(table, options);
   if (name == "jensenshannon") return jensen_shannon(table, team);
   if (name == "cosine") return angle(table, Centring::none, team);
   if (name == "correlation") return angle(table, Centring::mean, team);
@@ -128,21 +135,28 @@ PointMetric::Parts point_parts(std::string_view name, const Observations& table,
   throw std::invalid_argument("There is no metric named " + std::string(name) + ".");
 }
 
-// The quadratic form of the difference, under which equal differences stay exact ties.
+// The quadratic form of the difference, under which equal differences stay exact ties. Its sums keep SciPy's order:
+// the even and the odd features apart, and a last one without a partner at the end.
 double mahalanobis(const Observations& table, const double* transposed, Id i, Id j) {
   const Index features = table.features;
-  const double* a = table.row(i);
-  const double* b = table.row(j);
+  const Index paired = features - features % 2;
   thread_local std::vector<double> scratch;
-  scratch.assign(features, 0);
-  double* product = scratch.data();
-  for (Index k = 0; k < features; ++k) {
-    const double difference = a[k] - b[k];
-    for (Index m = 0; m < features; ++m) product[m] += transposed[k * features + m] * difference;
-  }
-  double sum = 0;
-  for (Index k = 0; k < features; ++k) sum += product[k] * (a[k] - b[k]);
-  return std::sqrt(std::max(sum, 0.0));
+  scratch.assign(3 * features, 0);
+  double* difference = scratch.data();
+  double* product = difference + features;
+  double* odd_part = product + features;
+  std::transform(table.row(i), table.row(i + 1), table.row(j), difference, std::minus{});
+  const auto add_column = [&](Index k, double* part) {
+    for (Index m = 0; m < features; ++m) part[m] += transposed[k * features + m] * difference[k];
+  };
+  for (Index k = 0; k < paired; ++k) add_column(k, k % 2 == 0 ? product : odd_part);
+  std::transform(product, product + features, odd_part, product, std::plus{});
+  if (paired < features) add_column(paired, product);
+
+  double part[2] = {};
+  for (Index k = 0; k < paired; ++k) part[k % 2] += product[k] * difference[k];
+  const double last = paired < features ? product[paired] * difference[paired] : 0;
+  return std::sqrt(std::max((part[0] + part[1]) + last, 0.0));
 }
 
 }  // namespace
@@ -151,9 +165,7 @@ std::unique_ptr<Dissimilarities> make_metric(std::string_view name, const Observ
                                              const MetricOptions& options, Team& team) {
   if (name == "spearman" && table.has_missing) return partial_spearman(table, team);
   if (name == "mahalanobis") {
-    const auto function = [table, matrix = options.inverse_covariance](Id i, Id j) {
-      return mahalanobis(table, matrix, i, j);
-    };
+    const auto function = [table, matrix = options.spread](Id i, Id j) { return mahalanobis(table, matrix, i, j); };
     const double cost = 10 + 0.2 * static_cast<double>(table.features * table.features);
     return std::make_unique<FunctionMetric>(function, table.size, cost, options.exponent);
   }

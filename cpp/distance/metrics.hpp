@@ -23,10 +23,10 @@ struct Observations {
 };
 
 struct MetricOptions {
-  double power = 2;                            // of minkowski
-  const double* inverse_covariance = nullptr;  // of mahalanobis, transposed
-  bool has_ties = false;                       // whether the last bit of a power may decide the tree
-  int exponent = 0;                            // by which the caller has rescaled the distances
+  double power = 2;                // of minkowski
+  const double* spread = nullptr;  // the variances of seuclidean, or the transposed inverse covariance of mahalanobis
+  bool has_ties = false;           // whether the last bit of a power may decide the tree
+  int exponent = 0;                // by which the caller has rescaled the distances
 };
 
 // `name` is one of SciPy's, "spearman" or "canberra_r". Throws std::invalid_argument for any other.

@@ -17,6 +17,7 @@ double nanoseconds_per_feature(Formula formula) {
   switch (formula) {
     case Formula::unit_dot:
       return 0.02;
+    case Formula::seuclidean:
     case Formula::canberra:
     case Formula::canberra_r:
       return 0.2;

@@ -18,8 +18,8 @@ constexpr Index smaller(Index a, Index b) { return a < b ? a : b; }
 // A term over every feature, with equal weights.
 template <class T>
 struct Plain : T {
-  static void add_feature(const PointSet& points, Doubles* sum, Doubles a, Doubles b, Index) {
-    T::add(points, sum, a, b, Unit{});
+  static void add_feature(const PointSet& points, Doubles* sum, Doubles a, Doubles b, Index, bool odd) {
+    T::add(points, sum, a, b, Unit{odd});
   }
   static Doubles result(const PointSet& points, const Doubles* sum, const double* row_tail, Doubles column_tail) {
     return T::finish(sum, Pair<Unit>{points, points.total_weight, {}, row_tail, column_tail});
@@ -30,7 +30,7 @@ struct Plain : T {
 template <class T>
 struct Weighted : T {
   static constexpr int sums = T::sums + 1;
-  static void add_feature(const PointSet& points, Doubles* sum, Doubles a, Doubles b, Index k) {
+  static void add_feature(const PointSet& points, Doubles* sum, Doubles a, Doubles b, Index k, bool) {
     const auto present = (a == a) & (b == b);
     const Doubles weight = zero_unless(present, points.weights[k]);
     T::add(points, sum, zero_unless(present, a), zero_unless(present, b), weight);
@@ -43,6 +43,21 @@ struct Weighted : T {
   }
 };
 
+// SciPy sums the even and the odd features apart, and adds a last one without a partner at the end. So the two
+// sums take turns, and the latest term waits in a third.
+struct StandardizedEuclidean : Term {
+  static constexpr int sums = 3;
+  static void add_feature(const PointSet& points, Doubles* sum, Doubles a, Doubles b, Index k, bool) {
+    const Doubles grown = sum[0] + sum[2];
+    sum[0] = sum[1];
+    sum[1] = grown;
+    sum[2] = (a - b) * (a - b) / points.variances[k];
+  }
+  static Doubles result(const PointSet& points, const Doubles* sum, const double*, Doubles) {
+    return xsimd::sqrt(points.features % 2 == 0 ? (sum[0] + sum[2]) + sum[1] : (sum[0] + sum[1]) + sum[2]);
+  }
+};
+
 // Every lane computes the same pair, which gives the bits that a block gives.
 template <class M>
 double pair(const PointSet& points, Id i, Id j) {
@@ -50,7 +65,7 @@ double pair(const PointSet& points, Id i, Id j) {
   const double* b = points.values + j * points.stride;
   Doubles sum[M::sums];
   for (Doubles& s : sum) s = 0.0;
-  for (Index k = 0; k < points.features; ++k) M::add_feature(points, sum, a[k], b[k], k);
+  for (Index k = 0; k < points.features; ++k) M::add_feature(points, sum, a[k], b[k], k, false);
   return M::result(points, sum, a + points.features, M::has_tail ? b[points.features] : 0.0).first();
 }
 
@@ -90,7 +105,7 @@ XSIMD_INLINE void tile(const PointSet& points, const Id* rows, const Run& run, D
 
   for (Index k = run.from; k < run.to; ++k) {
     FASTHCLUST_UNROLL for (int t = 0; t < Rows * vectors; ++t) {
-      M::add_feature(points, sum + t * M::sums, row[t / vectors][k], column(k, t % vectors), k);
+      M::add_feature(points, sum + t * M::sums, row[t / vectors][k], column(k, t % vectors), k, t % 2 == 1);
     }
   }
 
@@ -178,6 +193,8 @@ DistanceKernel choose(Formula formula, bool weighted) {
       return either<Euclidean>(weighted);
     case Formula::sqeuclidean:
       return either<SquaredEuclidean>(weighted);
+    case Formula::seuclidean:
+      return kernel<StandardizedEuclidean>();
     case Formula::cityblock:
       return either<Cityblock>(weighted);
     case Formula::chebyshev:

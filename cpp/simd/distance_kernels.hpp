@@ -11,6 +11,7 @@ namespace fasthclust {
 enum class Formula : std::uint8_t {
   euclidean,
   sqeuclidean,
+  seuclidean,
   cityblock,
   chebyshev,
   minkowski,       // NaN where a power leaves the range of float64
@@ -37,9 +38,11 @@ struct PointSet {
   // If there are weights, a NaN is a missing value and is left out. Sums are scaled up for the weight that is lost.
   const double* weights = nullptr;
   double total_weight = 0;
-  double power = 0;            // of minkowski
-  double least_self_dot = 1;   // of unit_dot: a product this large means distance 0
-  FlagFormula flag_formula{};  // of flags and packed_flags
+  double power = 0;                   // of minkowski
+  double least_self_dot = 1;          // of unit_dot: a product this large means distance 0
+  const double* variances = nullptr;  // of seuclidean
+  double one = 1;                     // which the compiler cannot fold away
+  FlagFormula flag_formula{};         // of flags and packed_flags
 };
 
 // Columns are packed in panels: entry k of a panel's column c is at [k * panel_width + c].

@@ -19,11 +19,19 @@ using Words = xsimd::batch<std::uint64_t>;
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 // The weight of a feature in a table that has neither weights nor gaps.
-struct Unit {};
+struct Unit {
+  bool spares_adders = false;
+};
 inline Doubles operator*(Unit, Doubles x) { return x; }
 inline Doubles operator/(Doubles x, Unit) { return x; }
 inline Doubles as_vector(Unit) { return 1.0; }
 inline Doubles as_vector(Doubles x) { return x; }
+
+// a - b. Where adders and multipliers are separate units, a * 1 - b gives the same bits from one that is idle.
+inline Doubles difference(const PointSet& points, Doubles a, Doubles b, Unit unit) {
+  return double_lanes >= 4 && unit.spares_adders ? xsimd::fms(a, Doubles(points.one), b) : a - b;
+}
+inline Doubles difference(const PointSet&, Doubles a, Doubles b, Doubles) { return a - b; }
 
 inline Doubles zero_unless(Doubles::batch_bool_type keep, Doubles x) { return xsimd::select(keep, x, Doubles(0.0)); }
 inline Doubles nan_unless(Doubles::batch_bool_type keep, Doubles x) {
@@ -47,7 +55,10 @@ struct Term {
 };
 
 struct Euclidean : Term {
-  static void add(const PointSet&, Doubles* sum, Doubles a, Doubles b, auto w) { sum[0] += w * ((a - b) * (a - b)); }
+  static void add(const PointSet& points, Doubles* sum, Doubles a, Doubles b, auto w) {
+    const Doubles d = difference(points, a, b, w);
+    sum[0] += w * (d * d);
+  }
   static Doubles finish(const Doubles* sum, const auto& pair) { return xsimd::sqrt(sum[0] / pair.share); }
 };
 
@@ -56,11 +67,16 @@ struct ScaledSum : Term {
 };
 
 struct SquaredEuclidean : ScaledSum {
-  static void add(const PointSet&, Doubles* sum, Doubles a, Doubles b, auto w) { sum[0] += (w * (a - b)) * (a - b); }
+  static void add(const PointSet& points, Doubles* sum, Doubles a, Doubles b, auto w) {
+    const Doubles d = difference(points, a, b, w);
+    sum[0] += (w * d) * d;
+  }
 };
 
 struct Cityblock : ScaledSum {
-  static void add(const PointSet&, Doubles* sum, Doubles a, Doubles b, auto w) { sum[0] += w * xsimd::abs(a - b); }
+  static void add(const PointSet& points, Doubles* sum, Doubles a, Doubles b, auto w) {
+    sum[0] += w * xsimd::abs(difference(points, a, b, w));
+  }
 };
 
 // Its weights are 0 or 1.

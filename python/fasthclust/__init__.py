@@ -11,6 +11,8 @@ _HOMES: dict[str, str] = {
     "pdist": "_distances",
     "linkage": "_linkage",
     "hclust": "_hclust",
+    "fastcluster": "fastcluster",
+    "sklearn": "sklearn",
     # Trees
     "Tree": "_tree",
     "cutree": "_tree",
@@ -26,8 +28,11 @@ _HOMES: dict[str, str] = {
     # Judging clusters
 }
 
-if TYPE_CHECKING:  # the same names, for editors and type checkers: `from fasthclust._home import name as name`
+if TYPE_CHECKING:  # the same names, for editors and type checkers
+    # isort: off
     # Distances and clustering
+    from fasthclust import fastcluster as fastcluster
+    from fasthclust import sklearn as sklearn
     from fasthclust._distances import Distances as Distances
     from fasthclust._distances import dist as dist
     from fasthclust._distances import pdist as pdist
@@ -50,7 +55,8 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers: `from fasthc
 
     # Judging clusters
 
-__all__ = list(_HOMES)
+# A star import leaves out the submodules, which would hide the packages that they stand in for.
+__all__ = [name for name, home in _HOMES.items() if name != home]
 
 
 def __getattr__(name: str) -> Any:

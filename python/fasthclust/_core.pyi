@@ -28,15 +28,15 @@ def metric(
     values: NDArray[np.float64],
     name: str,
     weights: NDArray[np.float64] | None,
-    inverse_covariance: NDArray[np.float64] | None,
+    spread: NDArray[np.float64] | None,
     has_missing: bool,
     power: float,
     has_ties: bool,
     exponent: int,
     threads: int,
 ) -> Dissimilarities: ...
-def plain_euclidean(values: NDArray[np.generic]) -> Dissimilarities | None:
-    """None unless the table is C-ordered float64, not square, and within `plain_range`."""
+def plain_source(values: NDArray[np.generic], name: str) -> Dissimilarities | None:
+    """None unless this is small, C-ordered float64: a condensed vector, or an oblong table within `plain_range`."""
 
 def stored(values: NDArray[np.floating], size: int, symmetric: bool = False) -> Dissimilarities: ...
 def asymmetry(values: NDArray[np.floating], threads: int) -> tuple[float, int, int]:

@@ -14,8 +14,10 @@ from fasthclust._input import FloatArray
 METHODS = ("single", "complete", "average", "weighted", "ward", "centroid", "median")
 GEOMETRIC_METHODS = ("ward", "centroid", "median")
 
-# A table with no more rows and columns than this is done before anyone could want a progress bar.
-_SMALL = 500
+_PLAIN_METRICS = {
+    method: (None, "euclidean", *(() if method in GEOMETRIC_METHODS else ("correlation", "cosine", "cityblock")))
+    for method in METHODS
+}
 
 
 def linkage(
@@ -66,13 +68,17 @@ def linkage(
     array([[0. , 1. , 1. , 2. ],
            [2. , 3. , 4.5, 3. ]])
     """
-    check_method(method)
     # At 30 rows, the general way in would take longer than the clustering.
-    if type(y) is np.ndarray and not (options or optimal_ordering) and threads is None and progress is None:
-        is_small = (metric is None or metric == "euclidean") and y.ndim == 2 and max(y.shape) <= _SMALL
-        if is_small and (native := _core.plain_euclidean(y)) is not None:
-            return _core.linkage(native, method, False, None, 0, None)
+    is_plain = type(y) is np.ndarray and threads is None and progress is None and not (options or optimal_ordering)
+    if is_plain and method in METHODS and metric in _PLAIN_METRICS[method]:
+        native = _core.plain_source(y, metric or "euclidean")  # type: ignore[arg-type]
+        if native is not None:
+            try:
+                return _core.linkage(native, method, False, None, 0, None)
+            except _core.BadPair:
+                pass  # The general way meets it again, and names its cause.
 
+    check_method(method)
     source = as_source(y, metric, like_r=False, options=options, threads=threads, progress=progress)
     if method in GEOMETRIC_METHODS and source.table and (callable(metric) or metric_name(metric) != "euclidean"):
         raise ValueError(
@@ -80,6 +86,9 @@ def linkage(
             "To apply its formula to other distances all the same, pass their condensed vector."
         )
     Z = agglomerate(source, method, threads=threads, progress=progress)
+    if optimal_ordering:
+        with source as distances, Reporter(progress, "Ordering leaves") as report:
+            return _core.Hierarchy(Z).optimally_ordered(distances, thread_count(threads), report)
     return Z
 
 

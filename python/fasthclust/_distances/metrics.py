@@ -10,9 +10,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from fasthclust import _core
-from fasthclust._distances.covariance import inverse_covariance, inverse_variances, whiten
 from fasthclust._distances.rescaling import rescale
-from fasthclust._input import FloatArray, Table, join_numbers
+from fasthclust._distances.weights import inverse_covariance, join_weights, variances, whiten
+from fasthclust._input import FloatArray, Table
 
 Metric: TypeAlias = str | Callable[..., Any] | None
 
@@ -49,7 +49,7 @@ _OPTIONS = {"minkowski": ("p", "w"), "seuclidean": ("V",), "mahalanobis": ("VI",
 
 _POWERS = {1.0: "cityblock", 2.0: "euclidean", math.inf: "chebyshev"}
 _SCALED_UP_FOR_GAPS = {"euclidean", "sqeuclidean", "seuclidean", "cityblock", "minkowski", "canberra"}
-_WEIGHT_LIMIT = 1e100
+_EXACT_TIES_UP_TO = 30_000  # rows
 
 
 def metric_name(metric: str | None) -> str:
@@ -68,9 +68,9 @@ def native_metric(
 ) -> _core.Dissimilarities:
     """The core's metric `name` over a table."""
     options = _known_options(name, options)
-    weights = _weights(table, options.get("w"))
-    power = _power(options.get("p", 2.0))
-    matrix = None
+    weights = join_weights(options["w"], table, "w", allow_zero=True) if "w" in options else None
+    power = _power(options["p"]) if "p" in options else 2.0
+    spread = None
     if name == "minkowski":
         name = _POWERS.get(power, name)
     if table.has_missing:
@@ -81,27 +81,31 @@ def native_metric(
             )
         if name not in _SCALED_UP_FOR_GAPS:
             table, weights = _without_empty_features(table, weights)
+        elif (
+            name in ("euclidean", "sqeuclidean") and weights is None and len(table.values) > _EXACT_TIES_UP_TO
+        ):
+            table = _stretched_over_empty_features(table)
 
     has_ties = name in ("minkowski", "mahalanobis") and _has_few_values(table.values)
     if name == "seuclidean":
-        table, weights = inverse_variances(table, options.get("V"))
-        name = "euclidean"
+        table, spread = variances(table, options.get("V"))
+        if table.has_missing:
+            name, weights, spread = "euclidean", 1 / spread, None
     elif name == "mahalanobis":
         table, matrix = inverse_covariance(table, options.get("VI"))
-        if not has_ties:
-            table, name, matrix = whiten(table, matrix), "euclidean", None
+        if has_ties:
+            spread = np.ascontiguousarray(matrix.T)
+        else:
+            table, name = whiten(table, matrix), "euclidean"
     elif name == "chebyshev" and weights is not None:
         weights = np.sign(weights)
     elif name == "canberra" and like_r:
         name = "canberra_r"
-    if weights is not None and not 1 / _WEIGHT_LIMIT < weights.max() < _WEIGHT_LIMIT:
-        raise ValueError("The weights or variances of the features are too extreme. Rescale them, or the data.")
 
     values, exponent = rescale(table, name)
     if weights is None and table.has_missing:
         weights = np.ones(values.shape[1])
-    transposed = None if matrix is None else np.ascontiguousarray(matrix.T)
-    return _core.metric(values, name, weights, transposed, table.has_missing, power, has_ties, exponent, threads)
+    return _core.metric(values, name, weights, spread, table.has_missing, power, has_ties, exponent, threads)
 
 
 def _known_options(name: str, options: Mapping[str, Any]) -> dict[str, Any]:
@@ -111,15 +115,6 @@ def _known_options(name: str, options: Mapping[str, Any]) -> dict[str, Any]:
         if key not in known:
             raise TypeError(f"Unexpected argument {key!r}: the options of {name} are {', '.join(known) or 'none'}.")
     return given
-
-
-def _weights(table: Table, w: Any) -> FloatArray | None:
-    if w is None:
-        return None
-    weights = join_numbers(w, table.feature_labels, table.values.shape[1], "w", "features")
-    if weights.min() < 0 or weights.max() == 0:
-        raise ValueError("The weights w must not be negative, and at least one must be positive.")
-    return weights
 
 
 def _power(p: Any) -> float:
@@ -137,6 +132,14 @@ def _without_empty_features(table: Table, weights: FloatArray | None) -> tuple[T
     values = np.compress(kept, table.values, axis=1)
     table = table._replace(values=values, feature_labels=None, has_missing=bool((missing & kept).any()))
     return table, None if weights is None else weights[kept]
+
+
+def _stretched_over_empty_features(table: Table) -> Table:
+    """The same Euclidean distances up to rounding, so that constant features do not cost a large table its tree."""
+    reduced, _ = _without_empty_features(table, None)
+    if reduced.has_missing:
+        return table
+    return reduced._replace(values=reduced.values * math.sqrt(table.values.size / reduced.values.size))
 
 
 def _has_few_values(values: FloatArray) -> bool:

@@ -13,6 +13,7 @@ from fasthclust._input import FloatArray, Table, name_one
 _DEGREES = {
     "sqeuclidean": 2,
     "euclidean": 1,
+    "seuclidean": 1,
     "mahalanobis": 1,
     "cityblock": 1,
     "chebyshev": 1,
@@ -22,7 +23,7 @@ _DEGREES = {
     "braycurtis": 0,
     "jensenshannon": 0,
 }
-_SQUARING = {"sqeuclidean", "euclidean", "mahalanobis"}
+_SQUARING = {"sqeuclidean", "euclidean", "seuclidean", "mahalanobis"}
 
 # Two different numbers, one of them at least this large, have a difference (or a square of it) with all its digits.
 _LEAST_SUBTRACTED = 2.0**-960

@@ -12,8 +12,8 @@ from fasthclust import _core
 from fasthclust._control import Progress, Reporter, thread_count
 from fasthclust._distances.metrics import UNNAMED, Metric, metric_name, native_metric
 from fasthclust._distances.result import Distances
-from fasthclust._input import Axis, Labels, Table, as_table, name_one, read_numbers
-from fasthclust._input.kinds import is_sparse
+from fasthclust._input import Axis, Labels, Numbers, Table, as_table, name_one, read_numbers
+from fasthclust._input.kinds import is_pandas, is_sparse
 from fasthclust._input.matrix import looks_like_distances, read_condensed, read_square, square_labels
 
 
@@ -82,36 +82,19 @@ def as_source(
     if isinstance(data, Source):
         return data
     workers = thread_count(threads)
-    if isinstance(data, Distances):
-        values, labels, columns = data.values, data.labels, None
-    elif isinstance(data, Table):
-        values, labels, columns = data[:3]
-    else:
-        values, labels, columns = read_numbers(data, label_column)
-
-    if values.ndim == 1 or metric == "precomputed":
+    numbers = Numbers(data.values, data.labels) if isinstance(data, Distances) else read_numbers(data, label_column)
+    if numbers.values.ndim == 1 or metric == "precomputed":
         if scale or options:
-            raise ValueError(
-                f"{next(iter(options or ['scale']))}= applies to observations, but the data are dissimilarities."
-            )
-        if values.ndim == 1:
-            return Source(read_condensed(values), labels, data.metric if isinstance(data, Distances) else None)
-        if is_sparse(data) and data.nnz < values.size - len(values):
-            raise ValueError(
-                "A sparse matrix of dissimilarities leaves pairs out, and they would count as 0. "
-                "Pass the observations instead, or a dense matrix if that is what you mean."
-            )
-        labels = square_labels(labels, columns)
-        return Source(read_square(values, labels, workers), labels)
-
-    if (metric is None or metric is UNNAMED) and looks_like_distances(values, workers):
+            argument = next(iter(options or ["scale"]))
+            raise ValueError(f"{argument}= applies to observations, but the data are dissimilarities.")
+        return _given(data, numbers, workers)
+    if (metric is None or metric is UNNAMED) and looks_like_distances(numbers.values, workers):
         raise ValueError(
             "The data looks like a distance matrix: it is square, symmetric and non-negative, with a zero diagonal. "
             'If it is one, pass metric="precomputed", as in linkage(D, method, metric="precomputed"). '
             'To cluster its rows as observations, pass metric="euclidean".'
         )
-    unchecked = data if isinstance(data, Table) else Table(values, labels, columns, has_missing=True)
-    table = as_table(unchecked, of=of, scale=scale, allow_missing=like_r)
+    table = as_table(data if isinstance(data, Table) else numbers, of=of, scale=scale, allow_missing=like_r)
     return measure(table, metric, options or {}, like_r, workers, progress)
 
 
@@ -135,6 +118,24 @@ def measure(
     if not allow_undefined:
         _refuse_undefined_rows(table, name, metric)
     return Source(native_metric(table, name, options, like_r, threads), table.labels, str(metric or name), table)
+
+
+def _given(data: Any, numbers: Numbers, threads: int) -> Source:
+    values, rows, columns = numbers
+    if is_pandas(data, "Series") and not is_pandas(data.index, "RangeIndex", "MultiIndex"):
+        raise ValueError(
+            "A labelled Series could be one feature or a condensed distance matrix. "
+            "Pass series.to_frame() for the first, or series.to_numpy() for the second."
+        )
+    if values.ndim == 1:
+        return Source(read_condensed(values), rows, data.metric if isinstance(data, Distances) else None)
+    if is_sparse(data) and data.nnz < values.size - len(values):
+        raise ValueError(
+            "A sparse matrix of dissimilarities leaves pairs out, and they would count as 0. "
+            "Pass the observations instead, or a dense matrix if that is what you mean."
+        )
+    labels = square_labels(rows, columns)
+    return Source(read_square(values, labels, threads), labels)
 
 
 def _call_on_pairs(table: Table, metric: Callable[..., Any], options: Mapping[str, Any], progress: Progress) -> Any:

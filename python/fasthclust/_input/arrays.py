@@ -31,7 +31,7 @@ def as_floats(data: Any, what: str = "The data") -> NDArray[Any]:
     if array.dtype.kind == "O":
         return _objects_as_floats(array, what)
     if array.dtype.kind == "c":
-        raise ValueError(f"{what} holds complex values. Pass their absolute values, or their real and imaginary parts.")
+        raise ValueError(f"Complex data not supported. {what} holds complex values: pass their moduli, or both parts.")
     if array.dtype.kind not in "biuf":
         found = "text" if array.dtype.kind in "SUT" else f"values of type {array.dtype}"
         raise ValueError(f"{what} must hold numbers, but holds {found}.")
@@ -49,7 +49,6 @@ def is_missing(objects: NDArray[Any]) -> NDArray[np.bool_]:
 
 def _objects_as_floats(objects: NDArray[Any], what: str) -> FloatArray:
     for value in objects.flat:
-        is_number = hasattr(value, "__float__") and not isinstance(value, str | bytes | np.complexfloating)
-        if not (is_number or value is None or type(value).__name__ == "NAType"):
+        if isinstance(value, str | bytes | complex | np.complexfloating):
             raise ValueError(f"{what} must hold real numbers, but holds the {type(value).__name__} {value!r:.60}.")
     return np.where(is_missing(objects), np.nan, objects).astype(np.float64)

@@ -45,7 +45,7 @@ def _read_pandas(frame: Any, label_column: Any) -> tuple[NDArray[Any], Labels, L
         else:
             try:
                 values[:, position] = as_floats(column)
-            except ValueError:
+            except (TypeError, ValueError):
                 refused.append(name)
     _refuse_columns(refused)
     return values, frame.index, frame.columns

@@ -16,7 +16,7 @@ def is_sparse(data: object) -> bool:
 
 
 def is_anndata(data: object) -> bool:
-    return all(hasattr(data, name) for name in ("obs_names", "var_names", "X"))
+    return hasattr(data, "obs_names") and hasattr(data, "var_names")
 
 
 def is_frame(data: object) -> bool:

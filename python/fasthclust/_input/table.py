@@ -16,6 +16,14 @@ from fasthclust._input.labels import Labels, name_some
 Axis: TypeAlias = Literal["rows", "columns"]
 
 
+class Numbers(NamedTuple):
+    """What a container holds, unchecked: float64 or float32, of any shape and in its own layout."""
+
+    values: NDArray[Any]
+    row_labels: Labels = None
+    column_labels: Labels = None
+
+
 class Table(NamedTuple):
     """Observations by features: C-ordered float64 without infinities, where NaN is missing.
 
@@ -35,18 +43,21 @@ class Table(NamedTuple):
         return f"{len(positions):,} {noun}: {name_some(self.labels, positions)}"
 
 
-def read_numbers(data: Any, label_column: Any = None) -> tuple[NDArray[Any], Labels, Labels]:
-    """The numbers of any supported container, unchecked and in their own layout, with row and column labels."""
-    if is_frame(data) and not is_pandas(data, "Series"):
-        return read_frame(data, label_column)
+def read_numbers(data: Any, label_column: Any = None) -> Numbers:
+    """The numbers and labels of any supported container."""
+    if isinstance(data, Numbers | Table):
+        return Numbers(*data[:3])
+    if type(data) is not np.ndarray and is_frame(data) and not is_pandas(data, "Series"):
+        return Numbers(*read_frame(data, label_column))
     if label_column is not None:
         raise ValueError("label_column= names a column of a data frame, and the data is not one.")
-    if is_anndata(data):
-        matrix = data.X
-        if matrix is None:
-            raise ValueError("The AnnData object has no .X. Pass one of its layers or embeddings.")
-        return as_floats(matrix.to_memory() if hasattr(matrix, "to_memory") else matrix), data.obs_names, data.var_names
-    return as_floats(data), None, None
+    if not is_anndata(data):
+        return Numbers(as_floats(data))
+    matrix = data.X
+    if matrix is None:
+        raise ValueError("The AnnData object has no .X. Pass one of its layers or embeddings.")
+    in_memory = matrix.to_memory() if hasattr(matrix, "to_memory") else matrix
+    return Numbers(as_floats(in_memory), data.obs_names, data.var_names)
 
 
 def as_table(
@@ -61,7 +72,7 @@ def as_table(
         raise ValueError(f'of must be "rows" or "columns", not {of!r}.')
     if not isinstance(scale, bool | np.bool_):
         raise ValueError(f"scale must be True or False, not {scale!r}.")
-    values, labels, feature_labels = data[:3] if isinstance(data, Table) else read_numbers(data, label_column)
+    values, labels, feature_labels = read_numbers(data, label_column)
     noun = data.noun if isinstance(data, Table) else "row"
     if values.ndim != 2:
         raise ValueError(

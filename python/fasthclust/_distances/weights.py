@@ -1,4 +1,4 @@
-"""The variances and covariances behind the standardised Euclidean and Mahalanobis distances."""
+"""The weights, variances and covariances of the features."""
 
 from __future__ import annotations
 
@@ -10,17 +10,25 @@ from fasthclust._input import FloatArray, Table, as_floats, join_numbers, name_s
 from fasthclust._input.table import near_one
 
 _ROUNDING = 1e-13
+_WEIGHT_LIMIT = 1e100
 
 
-def inverse_variances(table: Table, given: Any) -> tuple[Table, FloatArray]:
-    """The table, in units of its own if the variances are to be estimated, and one over each variance."""
+def join_weights(given: Any, table: Table, what: str, allow_zero: bool) -> FloatArray:
+    """One positive number for each feature, of a size that keeps weighted sums within range."""
+    weights = join_numbers(given, table.feature_labels, table.values.shape[1], what, "features")
+    if weights.min() < 0 or not (weights.any() if allow_zero else weights.all()):
+        raise ValueError(f"{what} must be {'non-negative and not all zero' if allow_zero else 'positive'}.")
+    if weights.max() > _WEIGHT_LIMIT or weights[weights > 0].min() < 1 / _WEIGHT_LIMIT:
+        raise ValueError(f"{what} has values beyond {1 / _WEIGHT_LIMIT:g} to {_WEIGHT_LIMIT:g}. Rescale it.")
+    return weights
+
+
+def variances(table: Table, given: Any) -> tuple[Table, FloatArray]:
+    """The table, in units of its own if the variances are to be estimated, and the variances."""
     if given is not None:
-        variances = join_numbers(given, table.feature_labels, table.values.shape[1], "V", "features")
-        if variances.min() <= 0:
-            raise ValueError("The variances V must be positive.")
-        return table, 1 / variances
+        return table, join_weights(given, table, "V", allow_zero=False)
     table = _in_own_units(table, "seuclidean")
-    return table, 1 / np.nanvar(table.values, axis=0, ddof=1)
+    return table, np.nanvar(table.values, axis=0, ddof=1)
 
 
 def inverse_covariance(table: Table, given: Any) -> tuple[Table, FloatArray]:
