@@ -27,6 +27,14 @@ void require(bool condition, const char* message) {
   if (!condition) throw std::invalid_argument(message);
 }
 
+// Ties the arrays that a source reads to its lifetime. pybind11 3.1's keep_alive on a result crashes when the
+// arguments do not match an overload.
+py::object owning(std::unique_ptr<Dissimilarities> source, const py::object& arrays) {
+  py::object result = py::cast(std::move(source));
+  result.attr("_arrays") = arrays;
+  return result;
+}
+
 Magnitudes magnitudes_of(const InPlace<double>& values) {
   return kernels<DistanceKernels>().magnitudes(values.data(), values.size());
 }
@@ -37,10 +45,9 @@ Observations observations_of(const InPlace<double>& values) {
   return {values.data(), values.shape(0), values.shape(1)};
 }
 
-std::unique_ptr<Dissimilarities> metric(const InPlace<double>& values, std::string_view name,
-                                        const std::optional<InPlace<double>>& weights,
-                                        const std::optional<InPlace<double>>& spread, bool has_missing, double power,
-                                        bool has_ties, int exponent, int threads) {
+py::object metric(const InPlace<double>& values, std::string_view name, const std::optional<InPlace<double>>& weights,
+                  const std::optional<InPlace<double>>& spread, bool has_missing, double power, bool has_ties,
+                  int exponent, int threads) {
   Observations table = observations_of(values);
   require(weights ? weights->size() == table.features : !has_missing, "There must be one weight for each feature.");
   const Index spread_size = name == "seuclidean"    ? table.features
@@ -54,38 +61,38 @@ std::unique_ptr<Dissimilarities> metric(const InPlace<double>& values, std::stri
   std::unique_ptr<Dissimilarities> source;
   run_job(per_value * static_cast<double>(values.size()), threads, py::none(),
           [&](Team& team) { source = make_metric(name, table, options, team); });
-  return source;
+  return owning(std::move(source), py::make_tuple(values, weights, spread));
 }
 
 template <class T>
-std::unique_ptr<Dissimilarities> stored(const InPlace<T>& values, Index size, bool symmetric) {
+py::object stored(const InPlace<T>& values, Index size, bool symmetric) {
   using Layout = StoredMatrix::Layout;
   const bool condensed = values.ndim() == 1;
   require(size > 0 && size <= std::numeric_limits<Id>::max() / 2 &&
               values.size() == (condensed ? pair_count(size) : size * size),
           "The matrix does not fit the number of observations.");
   const Layout layout = condensed ? Layout::condensed : symmetric ? Layout::symmetric : Layout::upper;
-  return std::make_unique<StoredMatrix>(values.data(), size, layout);
+  return owning(std::make_unique<StoredMatrix>(values.data(), size, layout), values);
 }
 
-// The short way in for a small array that needs no conversion, rescaling or explanation. Null for any other.
-std::unique_ptr<Dissimilarities> plain_source(const py::array& array, std::string_view name) {
+// The short way in for a small array that needs no conversion, rescaling or explanation. None for any other.
+py::object plain_source(const py::array& array, std::string_view name) {
   constexpr Index most_rows = 500;
   const bool aligned = reinterpret_cast<std::uintptr_t>(array.data()) % alignof(double) == 0;
   if (!InPlace<double>::check_(array) || !aligned || array.size() == 0 || array.size() > pair_count(most_rows))
-    return nullptr;
+    return py::none();
   const auto values = py::reinterpret_borrow<InPlace<double>>(array);
   if (values.ndim() == 1) {
     const auto size = static_cast<Index>(std::sqrt(2.0 * static_cast<double>(values.size()))) + 1;
-    return pair_count(size) == values.size() ? stored(values, size, false) : nullptr;
+    return pair_count(size) == values.size() ? stored(values, size, false) : py::none();
   }
-  if (values.ndim() != 2 || values.shape(0) < 2 || values.shape(0) > most_rows) return nullptr;
+  if (values.ndim() != 2 || values.shape(0) < 2 || values.shape(0) > most_rows) return py::none();
   const Magnitudes sizes = magnitudes_of(values);
   const bool in_range = !sizes.has_nan && sizes.least >= least_plain && sizes.greatest <= greatest_plain;
   // A square one might be a distance matrix.
-  if (!in_range || values.shape(0) == values.shape(1)) return nullptr;
+  if (!in_range || values.shape(0) == values.shape(1)) return py::none();
   Team alone;
-  return make_metric(name, observations_of(values), {}, alone);
+  return owning(make_metric(name, observations_of(values), {}, alone), values);
 }
 
 template <class T>
@@ -100,8 +107,7 @@ py::tuple asymmetry(const InPlace<T>& values, int threads) {
 
 template <class T>
 void bind_matrices(py::module_& module) {
-  module.def("stored", &stored<T>, py::arg("values").noconvert(), py::arg("size"), py::arg("symmetric") = false,
-             py::keep_alive<0, 1>());
+  module.def("stored", &stored<T>, py::arg("values").noconvert(), py::arg("size"), py::arg("symmetric") = false);
   module.def("asymmetry", &asymmetry<T>, py::arg("values").noconvert(), py::arg("threads"));
 }
 
@@ -129,7 +135,8 @@ Array<double> condensed(const Dissimilarities& source, int threads, const py::ob
 }  // namespace
 
 void bind_distances(py::module_& module) {
-  py::class_<Dissimilarities>(module, "Dissimilarities").def_property_readonly("size", &Dissimilarities::size);
+  py::class_<Dissimilarities>(module, "Dissimilarities", py::dynamic_attr())
+      .def_property_readonly("size", &Dissimilarities::size);
 
   module.attr("plain_range") = py::make_tuple(least_plain, greatest_plain);
   module.def(
@@ -141,9 +148,8 @@ void bind_distances(py::module_& module) {
       py::arg("values").noconvert());
   module.def("metric", &metric, py::arg("values").noconvert(), py::arg("name"), py::arg("weights").noconvert(),
              py::arg("spread").noconvert(), py::arg("has_missing"), py::arg("power"), py::arg("has_ties"),
-             py::arg("exponent"), py::arg("threads"), py::keep_alive<0, 1>(), py::keep_alive<0, 3>(),
-             py::keep_alive<0, 4>());
-  module.def("plain_source", &plain_source, py::arg("values").noconvert(), py::arg("name"), py::keep_alive<0, 1>());
+             py::arg("exponent"), py::arg("threads"));
+  module.def("plain_source", &plain_source, py::arg("values").noconvert(), py::arg("name"));
   bind_matrices<double>(module);
   bind_matrices<float>(module);
   module.def("condensed", &condensed, py::arg("source"), py::arg("threads"), py::arg("progress"));

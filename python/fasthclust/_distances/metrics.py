@@ -75,9 +75,10 @@ def native_metric(
         name = _POWERS.get(power, name)
     if table.has_missing:
         if name in ("mahalanobis", "jensenshannon"):
+            incomplete = table.name(np.isnan(table.values).any(axis=1))
             raise ValueError(
-                f"{name} cannot leave out missing values, which are in {table.name(np.isnan(table.values).any(axis=1))}."
-                " Drop or impute them. With scale=True a constant feature counts as missing."
+                f"{name} cannot leave out missing values, which are in {incomplete}. "
+                "Drop or impute them. With scale=True a constant feature counts as missing."
             )
         if name not in _SCALED_UP_FOR_GAPS:
             table, weights = _without_empty_features(table, weights)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fasthclust import _core
 from fasthclust._input import FloatArray, Table, name_one
@@ -43,6 +44,8 @@ def rescale(table: Table, metric: str) -> tuple[FloatArray, int]:
     if least < floor or not least_plain <= greatest <= greatest_plain:
         # The top of the plain range leaves the most room for small values.
         shift = math.frexp(greatest)[1] - int(math.log2(greatest_plain))
+        if metric == "sqeuclidean":
+            shift = max(shift, 0)  # Scaling up would only put off the underflow until the result is scaled back.
         _core.require_memory(values.nbytes)
         with np.errstate(under="ignore"):
             values = np.ldexp(values, -shift)
@@ -51,7 +54,7 @@ def rescale(table: Table, metric: str) -> tuple[FloatArray, int]:
     return values, shift * _DEGREES[metric]
 
 
-def _refuse_lost_differences(table: Table, negligible: np.typing.NDArray[np.bool_]) -> None:
+def _refuse_lost_differences(table: Table, negligible: NDArray[np.bool_]) -> None:
     """Refuses a table in which two rows differ only in negligible values."""
     coarse = np.where(negligible, 0.0, np.nan_to_num(table.values, nan=np.inf))
     keys = coarse.view(np.dtype((np.void, coarse.strides[0]))).ravel()
@@ -59,8 +62,9 @@ def _refuse_lost_differences(table: Table, negligible: np.typing.NDArray[np.bool
     twins = firsts[groups]
     lost = np.flatnonzero((negligible & (table.values != table.values[twins])).any(axis=1))
     if len(lost):
+        pair = f"{name_one(table.labels, twins[lost[0]])} and {name_one(table.labels, lost[0])}"
         raise ValueError(
-            f"The values span too wide a range for float64: beside {np.nanmax(np.abs(table.values)):.3g}, the "
-            f"difference between {table.noun}s {name_one(table.labels, twins[lost[0]])} and "
-            f"{name_one(table.labels, lost[0])} would be lost. Take logarithms, or round the tiny values to 0."
+            "The values are too small or span too wide a range for float64: the largest is "
+            f"{np.nanmax(np.abs(table.values)):.3g}, and the difference between {table.noun}s {pair} would be lost. "
+            "Rescale the data, take logarithms, or round the tiny values to 0."
         )

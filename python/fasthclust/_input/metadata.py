@@ -122,8 +122,8 @@ def _read_variable(data: Any, what: str) -> Variable:
         import narwhals
 
         series = narwhals.from_native(data, series_only=True, pass_through=True)
-        if isinstance(series, narwhals.Series) and series.dtype == narwhals.Enum:
-            categories = series.cat.get_categories().to_list()
+        if isinstance(series, narwhals.Series) and isinstance(series.dtype, narwhals.Enum):
+            categories = list(series.dtype.categories)
         values = np.asarray(data)
     elif isinstance(data, np.ma.MaskedArray):
         values = np.where(np.ma.getmaskarray(data), np.array(None), data.data)

@@ -1,0 +1,95 @@
+"""The fastcluster and scikit-learn interfaces."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import sklearn.cluster
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.cluster import hierarchy
+from scipy.spatial import distance
+from sklearn.metrics import adjusted_rand_score, pairwise_distances
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from fasthclust import fastcluster
+from fasthclust.sklearn import AgglomerativeClustering
+
+X = np.random.default_rng(0).normal(size=(80, 4))
+
+
+@pytest.mark.parametrize("method", ["single", "complete", "average", "weighted", "ward", "centroid", "median"])
+def test_fastcluster_functions_give_the_tree_of_scipy_and_keep_their_input(method):
+    x = X.round()
+    d = distance.pdist(x)
+    expected = hierarchy.linkage(d, method)
+    assert_allclose(fastcluster.linkage(d, method, preserve_input=False), expected, rtol=1e-12)
+    assert_allclose(getattr(fastcluster, method)(d), expected, rtol=1e-12)
+    assert_allclose(fastcluster.linkage_vector(x, method), expected, rtol=1e-12)
+    assert_array_equal(d, distance.pdist(x))
+
+
+def test_fastcluster_applies_ward_to_any_metric():
+    expected = hierarchy.linkage(distance.pdist(X, "cityblock"), "ward")
+    assert_allclose(fastcluster.linkage(X, "ward", "cityblock"), expected)
+
+
+@pytest.mark.parametrize(
+    ("metric", "name", "value"), [("minkowski", "p", 3), ("seuclidean", "V", [1, 2, 3, 4]), ("mahal", "VI", np.eye(4))]
+)
+def test_extraarg_is_the_option_of_the_metric(metric, name, value):
+    expected = hierarchy.linkage(distance.pdist(X, metric, **{name: value}))
+    assert_allclose(fastcluster.linkage_vector(X, "single", metric, value), expected)
+
+
+@parametrize_with_checks([AgglomerativeClustering()])
+def test_the_estimator_keeps_the_conventions_of_scikit_learn(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize(
+    "cut", [{"n_clusters": k} for k in (1, 2, 9, 80)] + [{"n_clusters": None, "distance_threshold": 2}]
+)
+@pytest.mark.parametrize(
+    ("linkage", "metric"),
+    [("ward", "euclidean"), ("average", "manhattan"), ("complete", "precomputed"), ("average", pairwise_distances)],
+)
+def test_the_estimator_has_the_attributes_of_scikit_learn(linkage, metric, cut):
+    data = distance.squareform(distance.pdist(X)) if metric == "precomputed" else X
+    ours = AgglomerativeClustering(linkage=linkage, metric=metric, **cut).fit(data)
+    theirs = sklearn.cluster.AgglomerativeClustering(linkage=linkage, metric=metric, compute_distances=True, **cut)
+    for name in (name for name in vars(theirs.fit(data)) if name.endswith("_")):
+        assert_allclose(getattr(ours, name), getattr(theirs, name), err_msg=name)
+
+
+def test_the_estimator_has_the_defaults_of_scikit_learn():
+    assert (
+        AgglomerativeClustering().get_params().items() >= sklearn.cluster.AgglomerativeClustering().get_params().items()
+    )
+
+
+def test_the_estimator_works_in_a_pipeline_with_a_cache(tmp_path):
+    frame = pd.DataFrame(X, columns=list("abcd")).rename(index="s{}".format)
+    estimator = AgglomerativeClustering(5, linkage="single", memory=str(tmp_path))
+    labels = make_pipeline(StandardScaler().set_output(transform="pandas"), estimator).fit_predict(frame)
+    expected = sklearn.cluster.AgglomerativeClustering(5, linkage="single").fit(StandardScaler().fit_transform(X))
+    assert adjusted_rand_score(labels, expected.labels_) == 1
+    assert list(estimator.tree_.labels) == list(frame.index)
+    assert list(estimator.feature_names_in_) == list("abcd")
+    assert list(tmp_path.rglob("output.pkl"))
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"connectivity": np.eye(80)}, "Connectivity constraints are not supported"),
+        ({"n_clusters": 81}, "from 1 to n_samples=80"),
+        ({"n_clusters": 0}, "from 1 to"),
+        ({"distance_threshold": 1}, "Exactly one"),
+        ({"n_clusters": None, "distance_threshold": np.nan}, "must be a number"),
+        ({"metric": "cosine"}, "Euclidean"),
+    ],
+)
+def test_the_estimator_refuses_what_it_cannot_do(parameters, message):
+    with pytest.raises(ValueError, match=message):
+        AgglomerativeClustering(**parameters).fit(X)
