@@ -47,7 +47,7 @@ def set_height_limits(ax: Axes, root: Side, shape: Skeleton) -> tuple[float, flo
 def draw_tree_band(ax: Axes, root: Side, tree: Tree, shape: Skeleton, clusters: Coloring | None, length: float) -> None:
     """Fills bare axes, `length` inches along the leaves, with a tree."""
     set_height_limits(ax, root, shape)
-    draw_branches(ax, tree, shape, clusters, straight(root), length / len(shape.tips))
+    draw_branches(ax, tree, shape, clusters, straight(root), length / len(tree))
 
 
 def draw_branches(
@@ -59,7 +59,7 @@ def draw_branches(
     pitch: float,
     bar_step: float = np.inf,
 ) -> None:
-    """`clusters` run from left to right, and tips are `pitch` inches apart. Bars bend every `bar_step` positions."""
+    """`clusters` run from left to right, and leaves are `pitch` inches apart. Bars bend every `bar_step` positions."""
     codes = np.full(len(shape.size), MIXED) if clusters is None else node_codes(tree, clusters.codes)
     colors = rgb(INK) if clusters is None else np.concatenate([rgb(INK), clusters.table])
     # Small subtrees of a crowded tree get thin lines, so that the large ones stand out.
@@ -105,7 +105,7 @@ def _paths_by_style(segments: FloatArray, styles: NDArray[np.intp]) -> tuple[lis
 
 def _draw_wedges(ax: Axes, shape: Skeleton, node_colors: FloatArray, project: Projection) -> None:
     """A tip that stands for several leaves is a wedge as high as its own merge."""
-    nodes = shape.tips[shape.size[shape.tips] > 1]
+    nodes = shape.tips[(shape.size[shape.tips] > 1) & (shape.height[shape.tips] > shape.floor)]
     if len(nodes):
         floor = np.full(len(nodes), shape.floor)
         corners = project(shape.position[nodes, None] + [-0.38, 0, 0.38], np.c_[floor, shape.height[nodes], floor])

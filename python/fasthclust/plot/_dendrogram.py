@@ -13,14 +13,13 @@ from fasthclust.plot._circular import draw_circular
 from fasthclust.plot._colors import Palette, Palettes, color_variable, color_variables
 from fasthclust.plot._cuts import branch_keys, cut_tree, given_clusters
 from fasthclust.plot._geometry import Skeleton, skeleton
-from fasthclust.plot._labels import LeafLabels, choose_labels
+from fasthclust.plot._labels import MOST_BY_DEFAULT, LeafLabels, choose_labels
 from fasthclust.plot._node_text import read_node_text
 from fasthclust.plot._panel import Panel, main_size
 from fasthclust.plot._placement import SIDES, Side, strip_bare
 from fasthclust.plot._rectangular import draw_rectangular
 from fasthclust.plot._scene import Scene
 
-_MOST_LABELS = 250
 _MOST_CIRCULAR_LABELS = 400
 
 
@@ -117,7 +116,7 @@ def dendrogram(
     if color_by is not None:
         color_by = color_variable(color_by, tree.labels, count, "color_by", palette, palettes).take(order)
     shape = skeleton(tree, tips=None if truncate is None else min(truncate, count), hang=hang)
-    texts = _tip_labels(tree, shape, labels, _MOST_CIRCULAR_LABELS if orientation == "circular" else _MOST_LABELS)
+    texts = _tip_labels(tree, shape, labels, _MOST_CIRCULAR_LABELS if orientation == "circular" else MOST_BY_DEFAULT)
     node_text = read_node_text(node_text, count)
     scene = Scene(tree, shape, texts, color_by, strips, cut, node_text, height_label, hang is not None)
 

@@ -48,35 +48,41 @@ def skeleton(
     hang: float | None = None,
     trim: bool = False,
 ) -> Skeleton:
-    """Lays out the top `tips` clusters, by default all leaves, at `positions`, by default 0, 1, 2 and so on.
+    """Lays out the top `tips` clusters, by default all leaves: at 0, 1, 2 and so on, or amid their leaves' `positions`.
 
     A fork lies midway between its children. Leaves end at height 0, or just below the lowest merge if that is
-    negative or `trim` is set, or `hang` times the range of heights below their parent.
+    negative, or `hang` times the range of heights below their parent. With `trim`, all tips end just below the
+    lowest fork.
     """
     n = len(tree)
     first_row = 0 if tips is None else n - tips
     children = np.asarray(tree)[first_row:, :2].astype(np.intp)
     forks = np.arange(n + first_row, 2 * n - 1)
     ends = children[children < n + first_row]
-    ends = ends[np.argsort(tree.nodes.begins()[ends])]
+    begin, size = tree.nodes.begins(), tree.nodes.sizes().astype(np.intp)
+    ends = ends[np.argsort(begin[ends])]
 
     place = np.full(2 * n - 1, np.nan)
-    place[ends] = np.arange(len(ends)) if positions is None else positions
+    if positions is None:
+        place[ends] = np.arange(len(ends))
+    else:
+        place[ends] = (positions[begin[ends]] + positions[begin[ends] + size[ends] - 1]) / 2
     position = place.tolist()
     for fork, (left, right) in zip(forks.tolist(), children.tolist(), strict=True):
         position[fork] = (position[left] + position[right]) / 2
 
-    lowest, highest = tree.nodes.lowest, tree.nodes.highest
+    lowest, highest = tree.height[first_row:].min() if trim else tree.nodes.lowest, tree.nodes.highest
     extent = highest - lowest or abs(highest) or 1.0
     floor = lowest - 0.05 * extent
     if lowest >= 0:
         floor = max(floor, 0.0) if trim else 0.0
     height = np.concatenate([np.full(n, floor), tree.height])
+    if trim:
+        height[ends] = floor
     if hang is not None:
         height[:n] = height[tree.nodes.parents()[:n]] - hang * extent
         floor = min(height[ends].min(), lowest if tips is None else floor)
     ceiling = highest if highest > floor else floor + extent
-    size = tree.nodes.sizes().astype(np.intp)
     return Skeleton(np.array(position), height, size, ends, forks, children, float(floor), float(ceiling))
 
 

@@ -214,7 +214,8 @@ def _cluster(
         # A constant row has no z-scores to be compared by. It is clustered as one that never leaves its mean.
         constant = np.isnan(table.values).all(axis=1 if of == "rows" else 0, keepdims=True)
         table = table._replace(values=np.where(constant, 0.0, table.values))
-    return hclust(table, method, metric, of=of, threads=threads, progress=progress)
+    tree = hclust(table, method, metric, of=of, threads=threads, progress=progress)
+    return tree.optimal_order(table, metric, of=of, threads=threads, progress=progress) if optimal else tree
 
 
 def _cell_texts(values: FloatArray, numbers: bool | str) -> list[str] | None:

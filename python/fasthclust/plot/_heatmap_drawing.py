@@ -5,7 +5,6 @@ from __future__ import annotations
 from itertools import product
 from typing import NamedTuple
 
-import numpy as np
 from matplotlib.axes import Axes
 
 from fasthclust._input import FloatArray
@@ -88,7 +87,9 @@ def _draw_edge(panel: Panel, edge: Edge, positions: FloatArray, length: float) -
     axes = {f"{edge.name}_annotations[{strip.name}]": band for strip, band in zip(strips, bands, strict=True)}
     if tree is not None:
         band = axes[f"{edge.name}_tree"] = panel.band(edge.side, min(0.45 + len(tree) / 100, 0.95), 0.03)
-        draw_tree_band(band, edge.side, tree, skeleton(tree, positions, trim=True), cut and cut.clusters, length)
+        # Branches closer than a point would merge into a block of ink, so a large tree shows only its top.
+        shape = skeleton(tree, positions, tips=min(len(tree), max(int(72 * length), 2)), trim=True)
+        draw_tree_band(band, edge.side, tree, shape, cut and cut.clusters, length)
     share = len(positions) / (positions[-1] + 1) if edge.labels.complete else 1
     draw_labels(panel, OPPOSITE[edge.side], edge.labels.fitted(share * length), positions, length)
     return axes

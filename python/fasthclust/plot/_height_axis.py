@@ -15,11 +15,14 @@ from fasthclust.plot._text import LITERAL, NOTE_SIZE, TEXT_SIZE, line_height, on
 _TICK, _PAD = 2.5, 2.0  # points
 
 
+def how_made(tree: Tree) -> str:
+    return one_line(", ".join(part for part in (tree.metric, tree.method) if isinstance(part, str)))
+
+
 def height_title(tree: Tree, length: float) -> str:
     """Says how the tree was made, if that is known and fits in `length` inches."""
-    made = ", ".join(part for part in (tree.metric, tree.method) if isinstance(part, str))
-    title = one_line(f"Height ({made})")
-    return title if made and widest([title], TEXT_SIZE) <= length else "Height"
+    title = f"Height ({how_made(tree)})"
+    return title if how_made(tree) and widest([title], TEXT_SIZE) <= length else "Height"
 
 
 def height_ticks(shape: Skeleton, side: Side, length: float) -> tuple[FloatArray, list[str]]:

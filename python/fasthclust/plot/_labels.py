@@ -18,6 +18,7 @@ from fasthclust.plot._placement import OPPOSITE, OUTWARD, Side, is_horizontal
 from fasthclust.plot._text import LITERAL, NOTE_SIZE, TEXT_SIZE, line_height, one_line, shortened, spread, widest
 
 LABEL_GAP = 0.04
+MOST_BY_DEFAULT = 250
 _SMALL_SIZE = 6.0
 _LEAST_SIZE = 4.0
 LEADER = 0.22
@@ -83,6 +84,13 @@ def write_outward(
     ax.text(point[0], point[1], text, transform=shifted, **_outward_style(side), **LITERAL, **style)
 
 
+def write_labels(ax: Axes, side: Side, labels: LeafLabels, points: FloatArray, colors: FloatArray | None) -> None:
+    """Writes each label from its point towards one side. `colors` has a row for every leaf."""
+    for text, place, (x, y) in zip(labels.texts, labels.places, points, strict=True):
+        style = {} if colors is None else {"color": tuple(colors[place])}
+        write_outward(ax, text, (x, y), side, LABEL_GAP, ax.transData, size=labels.size, **style)
+
+
 def _outward_style(side: Side) -> dict[str, Any]:
     ha = "left" if side in ("right", "top") else "right"
     return {"rotation": 90 * is_horizontal(side), "rotation_mode": "anchor", "ha": ha, "va": "center_baseline"}
@@ -99,16 +107,15 @@ def draw_labels(
     """Stacks labels on one side of main axes that are `length` inches long: as tick labels if they are complete."""
     if not labels.texts:
         return
-    if labels.complete:
-        axis: Any = panel.ax.xaxis if is_horizontal(side) else panel.ax.yaxis
-        axis.set_ticks_position(side)
-        axis.set_tick_params(length=0, pad=72 * (panel.stack(side, labels.width) + LABEL_GAP), labelsize=labels.size)
-        axis.set_ticks(positions, labels.texts, **_outward_style(side), **LITERAL)
-        texts = axis.get_ticklabels()
-    else:
-        texts = _draw_callouts(panel, side, labels, positions, length)
+    if not labels.complete:
+        _draw_callouts(panel, side, labels, positions, length, colors)
+        return
+    axis: Any = panel.ax.xaxis if is_horizontal(side) else panel.ax.yaxis
+    axis.set_ticks_position(side)
+    axis.set_tick_params(length=0, pad=72 * (panel.stack(side, labels.width) + LABEL_GAP), labelsize=labels.size)
+    axis.set_ticks(positions, labels.texts, **_outward_style(side), **LITERAL)
     if colors is not None:
-        for text, color in zip(texts, colors[labels.places], strict=True):
+        for text, color in zip(axis.get_ticklabels(), colors, strict=True):
             text.set_color(tuple(color))
 
 
@@ -119,7 +126,9 @@ def spread_labels(labels: LeafLabels, positions: FloatArray, length: float) -> F
     return spread(positions[labels.places], gap, low + gap / 2, high - gap / 2)
 
 
-def _draw_callouts(panel: Panel, side: Side, labels: LeafLabels, positions: FloatArray, length: float) -> list[Any]:
+def _draw_callouts(
+    panel: Panel, side: Side, labels: LeafLabels, positions: FloatArray, length: float, colors: FloatArray | None
+) -> None:
     """Chosen labels, each with a line to its leaf."""
     band = panel.band(side, LEADER, 0.01)
     panel.stack(side, labels.width)
@@ -127,6 +136,4 @@ def _draw_callouts(panel: Panel, side: Side, labels: LeafLabels, positions: Floa
     steps = np.array([0, 0.25, 0.8, 1]) if side in ("right", "top") else np.array([1, 0.75, 0.2, 0])
     leaders = straight(OPPOSITE[side])(np.c_[true, true, moved, moved], np.tile(steps, (len(true), 1)))
     band.add_collection(LineCollection(list(leaders), colors=UNASSIGNED, linewidths=0.5), autolim=False)
-    for text, (x, y) in zip(labels.texts, leaders[:, -1], strict=True):
-        write_outward(band, text, (x, y), side, LABEL_GAP / 2, band.transData, size=labels.size)
-    return list(band.texts)
+    write_labels(band, side, labels, leaders[:, -1], colors)

@@ -78,7 +78,7 @@ def _extended(base: tuple[str, ...], count: int) -> FloatArray:
 def _spread_colors(start: int, count: int) -> FloatArray:
     """Colours from a low-discrepancy sequence, none of them near grey, black or white."""
     unit = np.arange(start, start + count)[:, None] * np.array([0.8191725134, 0.6710436067, 0.5497004779]) % 1
-    colors = hsv_to_rgb([0, 0.35, 0.45] + unit * [1, 0.5, 0.5])
+    colors = hsv_to_rgb([0, 0.3, 0.4] + unit * [1, 0.42, 0.48])
     return np.asarray(colors * np.minimum(0.66 / lightness(colors), 1)[:, None])
 
 

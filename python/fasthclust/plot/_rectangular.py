@@ -6,7 +6,7 @@ import numpy as np
 
 from fasthclust.plot._branches import draw_branches, set_height_limits, set_leaf_limits, straight
 from fasthclust.plot._height_axis import draw_cut_line, draw_height_axis, height_axis_room, height_ticks, height_title
-from fasthclust.plot._labels import LABEL_GAP, LeafLabels, draw_labels, label_room, write_outward
+from fasthclust.plot._labels import LABEL_GAP, MOST_BY_DEFAULT, LeafLabels, draw_labels, label_room, write_labels
 from fasthclust.plot._node_text import NODE_SIZE, draw_node_text
 from fasthclust.plot._panel import Panel
 from fasthclust.plot._placement import OPPOSITE, SIDES, Side, is_horizontal
@@ -16,7 +16,6 @@ from fasthclust.plot._text import NOTE_SIZE, TEXT_SIZE, line_height, text_widths
 
 _DEPTH = 3.0
 _LABEL_SHARE = 0.45
-_MOST_WIDENED = 250
 
 
 def draw_rectangular(panel: Panel, scene: Scene, root: Side, size: tuple[float | None, float | None]) -> None:
@@ -69,17 +68,15 @@ def draw_rectangular(panel: Panel, scene: Scene, root: Side, size: tuple[float |
 def _natural_length(scene: Scene, horizontal: bool) -> float:
     count = len(scene.shape.tips)
     comfortable = min(max(count * (0.17 if len(scene.tree) == count else 0.35), 2.5 if horizontal else 1.8), 8.0)
-    for_nodes = 0.6 * scene.node_text_width * count if horizontal and count <= _MOST_WIDENED else 0.0
+    for_nodes = 0.6 * scene.node_text_width * count if horizontal and count <= MOST_BY_DEFAULT else 0.0
     return max(comfortable, scene.labels.least_length, min(for_nodes, 40.0))
 
 
 def _hang_labels(panel: Panel, scene: Scene, labels: LeafLabels, side: Side, inches_per_height: float) -> None:
     """Writes each label at the end of its own leaf, and stacks room for those that reach beyond the axes."""
-    shape, colors = scene.shape, scene.label_colors
+    shape = scene.shape
     ends = np.where(shape.size[shape.tips] > 1, shape.floor, shape.height[shape.tips])
     points = straight(OPPOSITE[side])(np.arange(len(ends), dtype=float), ends)
-    for place, (text, (x, y)) in enumerate(zip(labels.texts, points, strict=True)):
-        style = {} if colors is None else {"color": tuple(colors[place])}
-        write_outward(panel.ax, text, (x, y), side, LABEL_GAP, panel.ax.transData, size=labels.size, **style)
+    write_labels(panel.ax, side, labels, points, scene.label_colors)
     reach = LABEL_GAP + text_widths(labels.texts, labels.size) - (ends - shape.floor) * inches_per_height
     panel.stack(side, float(reach.max()))

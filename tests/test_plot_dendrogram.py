@@ -1,0 +1,148 @@
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from figure_checks import branches, close_figures, color_at, legends, random_tree, written  # noqa: F401
+from matplotlib.colors import to_hex
+
+import fasthclust as fh
+from fasthclust.plot._palettes import INK, MISSING, UNASSIGNED
+
+FOUR = fh.Tree([[0, 1, 1, 2], [2, 3, 2, 2], [4, 5, 5, 4]], list("abcd"))
+
+
+def label_colors(ax):
+    return {label.get_text(): to_hex(label.get_color()) for label in ax.get_xticklabels()}
+
+
+def leaf_colors(ax):
+    return [color for (x0, y0, x1, _), color in sorted(branches(ax).items()) if x0 == x1 and y0 == 0]
+
+
+def test_labels_are_coloured_by_label_and_not_by_position():
+    ax = fh.plot.dendrogram(FOUR, color_by=pd.Series(["y", None, "y", "x", "z"], list("dcbae"), name="kind"))
+    key = legends(ax)["kind"]
+    assert list(key) == ["x", "y", "missing"]
+    assert label_colors(ax) == {"a": key["x"], "b": key["y"], "c": MISSING, "d": key["y"]}
+
+
+def test_a_category_keeps_its_colour_in_a_subset_and_in_a_heatmap():
+    sheet = pd.DataFrame({"batch": list("ppqqrr"), "kind": list("xyzyzz")}, list("uabcdv"))
+    whole = legends(fh.plot.dendrogram(random_tree(6, sheet.index), color_by=sheet["kind"]))["kind"]
+    table = pd.DataFrame(np.eye(4) + np.arange(4), columns=list("abcd"))
+    for metadata in (sheet, pl.DataFrame({"id": list(sheet.index), **sheet.to_dict("list")})):
+        part = legends(fh.plot.heatmap(table, col_annotations=metadata).axes["heatmap"])["kind"]
+        assert part == {"y": whole["y"], "z": whole["z"]}
+
+
+@pytest.mark.parametrize("palette", [{"x": "red", "y": "blue"}, ["red", "blue"]])
+def test_the_caller_sets_the_palette(palette):
+    ax = fh.plot.dendrogram(FOUR, color_by=list("xxyy"), palette=palette, k=2, cluster_palette=["lime", "cyan"])
+    assert list(label_colors(ax).values()) == ["#ff0000"] * 2 + ["#0000ff"] * 2
+    assert leaf_colors(ax) == ["#00ff00"] * 2 + ["#00ffff"] * 2
+
+
+def test_strips_show_categories_and_measurements():
+    sheet = {"stage": ["B10", "B2", "B2", "B10"], "dose": [0.5, np.nan, 1.0, 2.5]}
+    ax = fh.plot.dendrogram(FOUR, annotations=sheet, palettes={"dose": "gray"})
+    key = legends(ax)["stage"]
+    assert list(key) == ["B2", "B10"]
+    assert [color_at(ax.child_axes[0], x, 0.5) for x in range(4)] == [key[stage] for stage in sheet["stage"]]
+    assert [color_at(ax.child_axes[1], x, 0.5) for x in range(4)] == ["#000000", MISSING, "#404040", "#ffffff"]
+
+
+@pytest.mark.parametrize(("cut", "height"), [({"k": 2}, 3.5), ({"h": 2.0}, 2.0)])
+def test_a_cut_colours_the_branches_and_draws_its_line(cut, height):
+    ax = fh.plot.dendrogram(FOUR, **cut)
+    first, second = legends(ax)["cluster"].values()
+    assert leaf_colors(ax) == [first, first, second, second]
+    assert branches(ax)[0.5, 5, 2.5, 5] == INK
+    assert list(ax.lines[0].get_ydata()) == [height, height]
+
+
+@pytest.mark.parametrize("k", [11, 40, 150])
+def test_every_cluster_has_a_colour_of_its_own(k):
+    tree = random_tree(300)
+    colors = leaf_colors(fh.plot.dendrogram(tree, k=k))
+    assert len(set(colors) - {INK}) == len(set(zip(colors, tree.cut(k)[tree.order], strict=True))) == k
+
+
+@pytest.mark.parametrize("clusters", [[1, 1, 0, 2], ["x", "x", None, "y"], {"d": 2, "c": -1, "b": 1, "a": 1}])
+def test_leaves_without_a_cluster_are_grey_and_mixed_branches_black(clusters):
+    drawn = branches(fh.plot.dendrogram(FOUR, clusters=clusters))
+    assert drawn[2, 0, 2, 2] == UNASSIGNED
+    assert drawn[2, 2, 3, 2] == INK
+    assert drawn[0, 1, 1, 1] == drawn[0, 0, 0, 1] not in (INK, UNASSIGNED, drawn[3, 0, 3, 2])
+
+
+@pytest.mark.parametrize(("side", "axis", "sign"), [("top", 1, 1), ("bottom", 1, -1), ("left", 0, -1), ("right", 0, 1)])
+def test_the_root_is_on_the_named_side(side, axis, sign):
+    ax = fh.plot.dendrogram(FOUR, orientation=side)
+    leaf, root = ax.transData.transform(np.outer([0, 5], np.eye(2)[axis]))
+    assert np.sign(root[axis] - leaf[axis]) == sign
+    assert (ax.get_ylabel() if axis else ax.get_xlabel()) == "Height"
+
+
+def test_a_circle_puts_the_leaves_on_its_rim():
+    points = np.array(list(branches(fh.plot.dendrogram(FOUR, orientation="circular")))).reshape(-1, 2)
+    radii = np.hypot(*points.T).round(9)
+    assert (radii == 1).sum() == 4
+    np.testing.assert_allclose(np.unique(radii), 1 - 0.85 * np.array([5, 2, 1, 0]) / 5)
+
+
+def test_an_inversion_runs_down_to_its_parent():
+    ax = fh.plot.dendrogram([[0, 1, 2.0, 2], [2, 3, 1.5, 3]], k=2)
+    assert {(1.5, 1.5, 1.5, 2), (0, 1.5, 1.5, 1.5)} <= set(branches(ax))
+    assert ax.get_ylim()[1] > 2
+    assert not ax.lines
+
+
+def test_negative_heights_lie_above_the_leaves():
+    ax = fh.plot.dendrogram(fh.hclust(np.array([-5.0, -1.0, -2.0]), "average"), k=2)
+    low, high = ax.get_ylim()
+    assert low < -5 < ax.lines[0].get_ydata()[0] < -1.5 < high < 0
+    assert min(y0 for _, y0, _, _ in branches(ax)) == low
+
+
+@pytest.mark.parametrize("height", [0.0, 1e-200, 1e200])
+@pytest.mark.parametrize("orientation", ["top", "circular"])
+def test_equal_and_extreme_heights_get_an_axis(height, orientation):
+    ax = fh.plot.dendrogram([[0, 1, height, 2], [2, 3, height, 3]], orientation=orientation)
+    written(ax.figure)
+    ticks = ax.transData.transform(np.c_[0 * ax.get_yticks(), ax.get_yticks()])[:, 1]
+    assert np.ptp(ticks) > ax.bbox.height / 4
+
+
+def test_truncation_labels_clusters_with_their_sizes():
+    assert list(label_colors(fh.plot.dendrogram(FOUR, truncate=3))) == ["n = 2", "c", "d"]
+
+
+@pytest.mark.parametrize("node_text", [["x", None, 0.25], {0: "x", 2: "0.25"}])
+def test_text_goes_on_the_node_of_its_row(node_text):
+    ax = fh.plot.dendrogram(FOUR, node_text=node_text)
+    assert {text.get_text(): tuple(text.xy) for text in ax.texts} == {"x": (0.5, 1), "0.25": (1.5, 5)}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"k": 2, "h": 1}, "either k or h"),
+        ({"k": [2, 3]}, "one cut"),
+        ({"k": 5}, "from 1 to 4"),
+        ({"k": 2, "clusters": [1, 1, 2, 2]}, "one of k, h and clusters"),
+        ({"color_by": {"a": 1, "b": 1, "c": 2}}, "lacks 'd'"),
+        ({"color_by": [1, 2]}, "2 values"),
+        ({"color_by": list("wxyz"), "palette": ["red"]}, "4 categories"),
+        ({"labels": ["a", "q"]}, "lack 'q'"),
+        ({"orientation": "up"}, "orientation"),
+        ({"truncate": 1}, "truncate"),
+        ({"hang": -1}, "hang"),
+        ({"node_text": ["x"]}, "3 merges"),
+        ({"size": (0, 1)}, "size"),
+    ],
+)
+def test_bad_arguments_are_named_and_leave_no_figure(arguments, message):
+    with pytest.raises(ValueError, match=message):
+        fh.plot.dendrogram(FOUR, **arguments)
+    assert not plt.get_fignums()
