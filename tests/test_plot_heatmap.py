@@ -166,6 +166,7 @@ def test_a_distance_matrix_is_clustered_only_as_what_it_is(table):
         fh.plot.heatmap(square)
     result = fh.plot.heatmap(square, metric="precomputed")
     assert result.row_order.tolist() == result.col_order.tolist() == fh.hclust(table).order.tolist()
+    assert list(fh.plot.heatmap(fh.dist(table)).data.columns) == list(fh.hclust(table).ordered_labels)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from fasthclust._control import Progress
-from fasthclust._distances import UNNAMED, Metric
+from fasthclust._distances import UNNAMED, Distances, Metric
 from fasthclust._hclust import hclust
 from fasthclust._input import Axis, FloatArray, Table, as_table, per_observation, standardize, take_labels
 from fasthclust._tree import Tree, TreeLike
@@ -98,11 +98,13 @@ def heatmap(
 ) -> Heatmap:
     """Cluster the rows and columns of a table, and draw it with its trees, annotations and legends.
 
-    Where there are more rows or columns than pixels, they are averaged. Missing cells are grey.
+    Where there are more rows or columns than pixels, they are averaged. Missing cells are grey. A tree
+    with more leaves than fit side by side shows its top.
 
     Parameters
     ----------
-    data : data frame, array or AnnData
+    data : data frame, array, AnnData or Distances
+        Distances are drawn as a square, and both axes are clustered on them.
     scale : {"rows", "columns"}, optional
         Turn each row, or each column, into z-scores before clustering and drawing. A constant one is grey.
     method, metric : str
@@ -160,6 +162,8 @@ def heatmap(
     """
     if scale not in (None, "rows", "columns"):
         raise ValueError(f'scale must be None, "rows" or "columns", not {scale!r}.')
+    if isinstance(data, Distances):
+        data, metric = Table(np.asarray(data.square()), data.labels, data.labels, has_missing=False), "precomputed"
     table = as_table(data, label_column=label_column)
     lengths = main_size(size)
     if numbers and table.values.size > _MOST_NUMBERS:

@@ -11,7 +11,6 @@ from matplotlib.figure import Figure
 from fasthclust.plot._colors import Key
 from fasthclust.plot._legends import Legends
 from fasthclust.plot._placement import (
-    LEAST_SHARE,
     SIDES,
     Inset,
     Side,
@@ -24,6 +23,7 @@ from fasthclust.plot._placement import (
 from fasthclust.plot._text import LITERAL, TITLE_SIZE, line_height, widest
 
 _DPI = 150
+_LEAST_SHARE = 0.1
 _BORDER = 0.1
 _TITLE_GAP = 0.1
 
@@ -93,8 +93,8 @@ class Panel:
         width, height = cell_size(self.ax)
         if horizontal:
             left = width - self._margin("left") - self._margin("right") - self._legends.width(height)
-            return max(left, LEAST_SHARE * width)
-        return max(height - self._margin("bottom") - self._margin("top"), LEAST_SHARE * height)
+            return max(left, _LEAST_SHARE * width)
+        return max(height - self._margin("bottom") - self._margin("top"), _LEAST_SHARE * height)
 
     def finish(self, width: float, height: float) -> None:
         """Places everything. A figure of our own gets main axes of this size."""
@@ -112,7 +112,7 @@ class Panel:
             # Room for one line is kept in any case, for a title that the caller sets afterwards.
             top += _TITLE_GAP + max(len(lines), 1) * 1.1 * line_height(TITLE_SIZE)
             self.figure.set_size_inches(left + width + right, bottom + height + top)
-        self.ax.set_axes_locator(Inset(self.ax, (left, bottom, right, top)))
+        self.ax.set_axes_locator(Inset(self.ax, (left, bottom, right, top), 1e-3 if self.grows else _LEAST_SHARE))
         for ax in (self.ax, *self._bands):
             ax.apply_aspect(ax.get_axes_locator()(ax, None))  # type: ignore[arg-type]
 

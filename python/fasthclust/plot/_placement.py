@@ -16,7 +16,6 @@ SIDES: tuple[Side, ...] = ("left", "bottom", "right", "top")
 OPPOSITE: dict[Side, Side] = {"left": "right", "right": "left", "bottom": "top", "top": "bottom"}
 # The unit vector that points out of the axes through each side.
 OUTWARD: dict[Side, tuple[int, int]] = {"left": (-1, 0), "right": (1, 0), "bottom": (0, -1), "top": (0, 1)}
-LEAST_SHARE = 0.1
 
 
 def is_horizontal(side: Side) -> bool:
@@ -32,15 +31,19 @@ def cell_size(ax: Axes) -> tuple[float, float]:
 
 @dataclass(frozen=True)
 class Inset:
-    """Places axes inside their cell of the figure, leaving `margins` in the order of `SIDES`."""
+    """Places axes inside their cell of the figure, leaving `margins` in the order of `SIDES`.
+
+    In a cell that is too small, the margins give way so that the axes keep a `least_share` of it.
+    """
 
     owner: Axes
     margins: Box
+    least_share: float
 
     def __call__(self, ax: Any, renderer: object) -> Bbox:
         cell = ax.get_position(original=True)
         shares = np.reshape(self.margins, (2, 2)) / cell_size(ax)
-        shares /= np.maximum(shares.sum(axis=0) / (1 - LEAST_SHARE), 1)
+        shares /= np.maximum(shares.sum(axis=0) / (1 - self.least_share), 1)
         return Bbox(cell.get_points() + shares * cell.size * [[1], [-1]])
 
     def get_subplotspec(self) -> Any:
