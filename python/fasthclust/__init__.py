@@ -26,6 +26,25 @@ _HOMES: dict[str, str] = {
     # Figures
     "plot": "plot",
     # Judging clusters
+    "Silhouette": "_judging.silhouettes",
+    "silhouette": "_judging.silhouettes",
+    "GapStatistic": "_judging.gap",
+    "gap_statistic": "_judging.gap",
+    "PredictionStrength": "_judging.strength",
+    "prediction_strength": "_judging.strength",
+    "KChoice": "_judging.choice",
+    "choose_k": "_judging.choice",
+    "BranchSupport": "_judging.support",
+    "bootstrap": "_judging.support",
+    "diana": "_judging.divisive",
+    "Coordinates": "_judging.scaling",
+    "mds": "_judging.scaling",
+    "BatchScreen": "_judging.screen",
+    "batch_screen": "_judging.screen",
+    "Report": "_judging.report",
+    "Assignment": "_judging.profiles",
+    "Subtypes": "_judging.profiles",
+    "subtypes": "_judging.profiles",
 }
 
 if TYPE_CHECKING:  # the same names, for editors and type checkers
@@ -54,6 +73,25 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from fasthclust import plot as plot
 
     # Judging clusters
+    from fasthclust._judging.silhouettes import Silhouette as Silhouette
+    from fasthclust._judging.silhouettes import silhouette as silhouette
+    from fasthclust._judging.gap import GapStatistic as GapStatistic
+    from fasthclust._judging.gap import gap_statistic as gap_statistic
+    from fasthclust._judging.strength import PredictionStrength as PredictionStrength
+    from fasthclust._judging.strength import prediction_strength as prediction_strength
+    from fasthclust._judging.choice import KChoice as KChoice
+    from fasthclust._judging.choice import choose_k as choose_k
+    from fasthclust._judging.support import BranchSupport as BranchSupport
+    from fasthclust._judging.support import bootstrap as bootstrap
+    from fasthclust._judging.divisive import diana as diana
+    from fasthclust._judging.scaling import Coordinates as Coordinates
+    from fasthclust._judging.scaling import mds as mds
+    from fasthclust._judging.screen import BatchScreen as BatchScreen
+    from fasthclust._judging.screen import batch_screen as batch_screen
+    from fasthclust._judging.report import Report as Report
+    from fasthclust._judging.profiles import Assignment as Assignment
+    from fasthclust._judging.profiles import Subtypes as Subtypes
+    from fasthclust._judging.profiles import subtypes as subtypes
 
 # A star import leaves out the submodules, which would hide the packages that they stand in for.
 __all__ = [name for name, home in _HOMES.items() if name != home]

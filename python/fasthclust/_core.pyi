@@ -133,3 +133,23 @@ class Hierarchy:
     def pruned(self, kept: ArrayLike) -> NDArray[np.float64]: ...
 
 # Judging
+
+def divide(
+    source: Dissimilarities, threads: int, progress: Callable[[float], None] | None
+) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
+    """DIANA's linkage matrix, and its order of the leaves."""
+
+def separation(
+    source: Dissimilarities,
+    cell_of: ArrayLike,
+    cluster_of: ArrayLike,
+    threads: int,
+    progress: Callable[[float], None] | None,
+) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.int32]]: ...
+
+class ResampledTable:
+    def __init__(self, values: NDArray[np.float64], metric: str) -> None: ...
+
+def count_branches(
+    tree: Hierarchy, table: ResampledTable, draws: NDArray[np.int32], method: str, threads: int
+) -> list[int]: ...

@@ -1,0 +1,64 @@
+"""Batch effects: do the clusters follow the biology, or the month in which the samples were processed?
+
+Without arguments it runs on simulated arrays.
+"""
+
+import sys
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from reader import chosen_column, command_line, read_study, save
+
+import fasthclust as fh
+
+
+def simulate() -> tuple[pd.DataFrame, pd.DataFrame]:
+    """36 arrays from three months. The month moves many genes, the disease a few, and most cases came last."""
+    random = np.random.default_rng(2)
+    month = np.repeat([0, 1, 2], 12)
+    case = np.concatenate([np.arange(12) < cases for cases in (2, 4, 11)])
+    dates = pd.to_datetime("2024-03-04") + pd.to_timedelta(61 * month + random.integers(20, size=36), "D")
+    sheet = pd.DataFrame({"date": dates, "disease": np.where(case, "case", "control")})
+    sheet = sheet.assign(sex=random.choice(["f", "m"], 36), age=random.integers(30, 80, 36))
+    values = random.normal(8, 1, (1000, 36)) + random.normal(0, 0.4, (1000, 3))[:, month]
+    values[:30] += 1.5 * case
+    sheet = sheet.rename(index="array{}".format)
+    return pd.DataFrame(values, columns=sheet.index), sheet
+
+
+def read_dates(column: pd.Series, pattern: str) -> pd.Series:
+    dates = pd.to_datetime(column.astype("string"), format=pattern, errors="coerce")
+    if len(odd := column[dates.isna() & column.notna()]):
+        sys.exit(f"'{odd.iloc[0]}' in column {column.name!r} is not a date in the form {pattern}. Set --date-format.")
+    return dates
+
+
+parser = command_line(__doc__, "the date of processing")
+parser.add_argument("--date-format", default="ISO8601", help="such as %%d/%%m/%%Y, if not year-month-day")
+parser.add_argument("-k", type=int, default=3, help="the number of clusters")
+args = parser.parse_args()
+if args.tables or args.samples:
+    (expression,), sheet = read_study(args)
+    dates = read_dates(chosen_column(sheet, args.column), args.date_format)
+    sheet[dates.name], title = dates, None
+else:
+    expression, sheet = simulate()
+    dates, title = sheet["date"], "Simulated arrays"
+month = dates.dt.strftime("%Y-%m").rename("month")
+
+distances = fh.dist(expression, of="columns")
+screen = fh.batch_screen(distances, fh.hclust(distances, "ward.D2").cut(k=args.k), sheet)
+print(screen, screen.crosstabs.get(dates.name, ""), "Confounded:", screen.confounded, sep="\n\n")
+
+components = screen.coordinates.points.iloc[:, :4]
+figure, axes = plt.subplots(1, components.shape[1], figsize=(9, 2.6), dpi=110, layout="constrained", squeeze=False)
+for ax, name, share in zip(axes[0], components, screen.coordinates.explained, strict=False):
+    points = pd.concat([month, components[name]], axis=1).dropna().sort_values("month")
+    ax.plot(points["month"], points[name], "o", alpha=0.6)
+    ax.set_title(f"{name} ({share:.0%})")
+    ax.margins(x=0.25)
+    ax.tick_params(axis="x", rotation=90)
+figure.suptitle(title or "")
+save(figure, args, "batch_components")
+save(fh.plot.mds(screen.coordinates, color_by=month, title=title).figure, args, "batch_mds")

@@ -1,0 +1,1 @@
+"""Whether clusters are real, and the analyses around a tree."""

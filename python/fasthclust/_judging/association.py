@@ -1,0 +1,143 @@
+"""One measure of association for any two variables, categorical or numeric."""
+
+from __future__ import annotations
+
+import re
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fasthclust._input import FloatArray, Variable
+from fasthclust._judging.groups import Groups, as_groups, cross_table
+
+_MOST_CODED_LEVELS = 12
+_RANDOM_TABLES = 9_999
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ].*)?")
+
+
+class Factor(NamedTuple):
+    """A variable as it is tested: by its groups, or, if it is numeric, by their order."""
+
+    name: Any
+    kind: str
+    groups: Groups
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.kind == "numeric"
+
+
+class Association(NamedTuple):
+    """Cramér's V, the Kruskal-Wallis epsilon or the size of Spearman's rho, as the kinds of two variables ask.
+
+    The square of each is a share of variance. `excess` is that share less what chance alone would give,
+    rescaled to reach 1, so that it does not favour variables with many levels.
+    """
+
+    count: int
+    effect: float = np.nan
+    excess: float = np.nan
+    p: float = np.nan
+
+
+def as_factor(variable: Variable) -> Factor:
+    """Text is categorical, and so are whole numbers that take a few values repeatedly. Dates are batches."""
+    variable = _read_dates(variable)
+    if variable.values.dtype.kind == "M":
+        for unit, kind in (("D", "date, by day"), ("M", "date, by month"), ("Y", "date, by year")):
+            groups = as_groups(variable._replace(values=variable.values.astype(f"M8[{unit}]"), categories=None))
+            if len(groups.names) > 1 and _repeats(groups):
+                return Factor(variable.name, kind, groups._replace(names=groups.names.astype(str)))
+    groups = as_groups(variable)
+    if variable.values.dtype.kind in "Ob" or variable.categories is not None:
+        return Factor(variable.name, "categorical", groups)
+    names = groups.names
+    coded = names.dtype.kind in "iuf" and len(names) <= _MOST_CODED_LEVELS and (names == names.round()).all()
+    return Factor(variable.name, "categorical" if coded and _repeats(groups) else "numeric", groups)
+
+
+def _repeats(groups: Groups) -> bool:
+    return bool(groups.sizes.sum() >= 3 * len(groups.names))
+
+
+def _read_dates(variable: Variable) -> Variable:
+    present = variable.values[~variable.missing]
+    if not len(present) or not all(isinstance(text, str) and _ISO_DATE.fullmatch(text) for text in present):
+        return variable
+    days = np.full(len(variable.values), "NaT", dtype="M8[D]")
+    try:
+        days[~variable.missing] = [text[:10] for text in present]
+    except ValueError as error:
+        raise ValueError(f"Column {variable.name!r} holds a date that does not exist: {error}.") from error
+    return variable._replace(values=days)
+
+
+def associate(first: Factor, second: Factor, random: np.random.Generator) -> Association:
+    """Tests the observations that have both values. A constant, or a name for each observation, has no result."""
+    from scipy.special import chdtrc
+
+    if first.is_numeric:
+        first, second = second, first
+    both = (first.groups.codes >= 0) & (second.groups.codes >= 0)
+    count = int(both.sum())
+    (a, a_sizes), (b, b_sizes) = (
+        np.unique(factor.groups.codes[both], return_inverse=True, return_counts=True)[1:] for factor in (first, second)
+    )
+    freedoms = [1 if f.is_numeric else len(sizes) - 1 for f, sizes in ((first, a_sizes), (second, b_sizes))]
+    if min(len(a_sizes), len(b_sizes)) < 2 or max(freedoms) >= count - 1:
+        return Association(count)
+
+    if second.is_numeric:
+        ranks = _unit_ranks(b, b_sizes)
+        share = (_unit_ranks(a, a_sizes) @ ranks) ** 2 if first.is_numeric else _share_between(a, a_sizes, ranks)
+        p = chdtrc(freedoms[0], (count - 1) * share)
+    else:
+        statistic, p = _chi_squared(a, b, a_sizes, b_sizes, random)
+        share = statistic / (count * min(freedoms))
+    share, chance = min(share, 1.0), max(freedoms) / (count - 1)
+    return Association(count, float(np.sqrt(share)), max(0.0, (share - chance) / (1 - chance)), float(p))
+
+
+def _unit_ranks(codes: NDArray[Any], sizes: NDArray[Any]) -> FloatArray:
+    ranks = (np.cumsum(sizes) - sizes / 2 - len(codes) / 2)[codes]
+    return np.asarray(ranks / np.linalg.norm(ranks))
+
+
+def _share_between(codes: NDArray[Any], sizes: NDArray[Any], ranks: FloatArray) -> float:
+    return float((np.bincount(codes, ranks) ** 2 / sizes).sum())
+
+
+def _chi_squared(
+    a: NDArray[Any], b: NDArray[Any], a_sizes: NDArray[Any], b_sizes: NDArray[Any], random: np.random.Generator
+) -> tuple[float, float]:
+    """Pearson's statistic and its p-value, which for a sparse table comes from random tables with its margins."""
+    from scipy.special import chdtrc
+    from scipy.stats import random_table
+
+    expected = np.outer(a_sizes, b_sizes) / len(a)
+
+    def statistic(tables: NDArray[Any]) -> Any:
+        return ((tables - expected) ** 2 / expected).sum(axis=(-2, -1))
+
+    observed = statistic(cross_table(a, b, expected.shape))
+    if expected.min() >= 5:
+        return observed, chdtrc((len(a_sizes) - 1) * (len(b_sizes) - 1), observed)
+    # Drawing stops once the answer is plainly no (Besag and Clifford 1991, Biometrika 78:301).
+    draw = random_table(a_sizes, b_sizes, seed=random).rvs
+    step = int(np.clip(250_000 // expected.size, 1, 1_111))
+    drawn = as_extreme = 0
+    while drawn < _RANDOM_TABLES and as_extreme < 200:
+        as_extreme += np.count_nonzero(statistic(draw(step)) >= observed * (1 - 1e-12))
+        drawn += step
+    return observed, (as_extreme + 1) / (drawn + 1)
+
+
+def adjust(p_values: FloatArray) -> FloatArray:
+    """Benjamini and Hochberg's adjustment of the p-values that are not NaN."""
+    from scipy.stats import false_discovery_control
+
+    adjusted, tested = p_values.copy(), ~np.isnan(p_values)
+    if tested.any():
+        adjusted[tested] = false_discovery_control(p_values[tested])
+    return adjusted

@@ -1,0 +1,113 @@
+"""Our trees, scikit-learn's estimators and plain functions behind one call."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fasthclust._distances import UNNAMED, Distances, Metric, dist, metric_name
+from fasthclust._hclust import hclust
+from fasthclust._input import Axis, FloatArray, Table, as_table
+from fasthclust._input.matrix import looks_like_distances
+from fasthclust._judging.groups import whole_number
+
+_USUAL_MAX_K = 10
+
+
+@dataclass(frozen=True)
+class Clusterer:
+    """`method` is a linkage method, an estimator, or a function of the observations and k."""
+
+    method: Any
+    metric: Metric
+    threads: int | None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.method, type) or not (self.is_tree or self._is_estimator or callable(self.method)):
+            raise TypeError(
+                'method must be a linkage method such as "average", an estimator such as KMeans(), '
+                f"or a function of the observations and k, not {self.method!r}."
+            )
+
+    @property
+    def is_tree(self) -> bool:
+        return isinstance(self.method, str)
+
+    @property
+    def is_euclidean(self) -> bool:
+        return not callable(self.metric) and metric_name(self.metric) == "euclidean"
+
+    @property
+    def _is_estimator(self) -> bool:
+        return hasattr(self.method, "fit_predict") and hasattr(self.method, "get_params")
+
+    def __call__(self, data: Table | FloatArray, ks: Sequence[int], random: np.random.Generator) -> NDArray[np.intp]:
+        """For each k, a row of cluster codes from 0 without gaps."""
+        if self.is_tree:
+            tree = hclust(data, self.method, self.metric, threads=self.threads, progress=False)
+            return np.asarray(tree.cut(k=list(ks), progress=False)).T - 1
+        if self._is_estimator and self.method.get_params().get("metric") == "precomputed":
+            values = np.asarray(dist(data, self.metric, threads=self.threads, progress=False).square())
+        else:
+            values = data.values if isinstance(data, Table) else data
+        codes = np.zeros((len(ks), len(values)), dtype=np.intp)
+        for row, k in enumerate(ks):
+            if k > 1:
+                codes[row] = np.unique(self._fit(values, k, random), return_inverse=True)[1]
+        return codes
+
+    def _fit(self, values: FloatArray, k: int, random: np.random.Generator) -> NDArray[Any]:
+        fit = self._estimator(k, random).fit_predict if self._is_estimator else lambda x: self.method(x, k)
+        clusters = np.asarray(fit(values.copy()))
+        if clusters.shape != (len(values),):
+            raise ValueError(
+                f"method must give a cluster for each of {len(values):,} rows, but gave shape {clusters.shape}."
+            )
+        return clusters
+
+    def _estimator(self, k: int, random: np.random.Generator) -> Any:
+        from sklearn.base import clone
+
+        given = self.method.get_params()
+        counts = [name for name in given if name.endswith("n_clusters")] or {"n_components"}.intersection(given)
+        if not counts:
+            raise TypeError(
+                f"{type(self.method).__name__} has no n_clusters to set. Pass a function of the data and k."
+            )
+        seeds = [name for name, value in given.items() if name.endswith("random_state") and value is None]
+        return clone(self.method).set_params(
+            **dict.fromkeys(counts, k), **dict.fromkeys(seeds, int(random.integers(2**31)))
+        )
+
+
+def read_observations(data: Any, metric: Metric, of: Axis, scale: bool, label_column: Any, why: str) -> Table:
+    """The table that is to be resampled, without features that have no values, as constant ones once scaled."""
+    if isinstance(data, Distances):
+        raise TypeError(f"{why}, so it needs the table of observations, and not their distances.")
+    table = as_table(data, of=of, scale=scale, label_column=label_column)
+    if metric == "precomputed" or (metric is UNNAMED and looks_like_distances(table.values, 0)):
+        raise ValueError(
+            f"{why}, so it needs the table of observations, but the data looks like a distance matrix. "
+            'If its rows are the observations, pass metric="euclidean".'
+        )
+    if not table.has_missing:
+        return table
+    kept = np.flatnonzero(~np.isnan(table.values).all(axis=0))
+    if not len(kept):
+        raise ValueError("Every feature is missing" + (" or constant." if scale else "."))
+    return as_table(table._replace(values=table.values[:, kept], feature_labels=None))
+
+
+def cluster_counts(max_k: int | None, count: int, most: int, why: str) -> range:
+    """The values of k to try on `count` observations, where `most` is the largest that makes sense."""
+    if most < 2:
+        raise ValueError(f"{count} observations are too few: {why}.")
+    if max_k is None:
+        max_k = min(_USUAL_MAX_K, max(2, count // 3), most)
+    if whole_number(max_k, "max_k", 2) > most:
+        raise ValueError(f"max_k is {max_k:,}, but with {count:,} observations it can be at most {most:,}: {why}.")
+    return range(1, max_k + 1)

@@ -1,0 +1,194 @@
+"""The gap statistic."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fasthclust._control import Progress
+from fasthclust._distances import UNNAMED, Metric, as_source
+from fasthclust._input import Axis, FloatArray, Table
+from fasthclust._judging.clusterer import Clusterer, cluster_counts, read_observations
+from fasthclust._judging.groups import group_sums, whole_number
+from fasthclust._judging.replicates import Seed, random_source, run_replicates
+from fasthclust._judging.report import Report
+from fasthclust._judging.silhouettes import separate
+
+_RULES = ("Tibs2001SEmax", "firstSEmax", "globalSEmax", "firstmax", "globalmax")
+
+
+@dataclass(frozen=True, eq=False)
+class GapStatistic:
+    """The result of `gap_statistic`.
+
+    Attributes
+    ----------
+    table : Report
+        For each `k`: `log_w`, its mean `expected_log_w` on data without clusters, their difference `gap`,
+        and its standard error `se`.
+    """
+
+    table: Report
+
+    @property
+    def k(self) -> int:
+        """The paper's choice: the smallest k whose gap is within a standard error of the next one, or above it."""
+        return self.choose("Tibs2001SEmax")
+
+    def choose(self, rule: str) -> int:
+        """The number of clusters by a rule of R's ``maxSE``.
+
+        "firstmax" and "globalmax" take the first local maximum of the gap and the highest. "firstSEmax" and
+        "globalSEmax" take the smallest k within a standard error of those. "Tibs2001SEmax" gives `k`.
+        """
+        if rule not in _RULES:
+            raise ValueError(f"rule must be one of {', '.join(_RULES)}, not {rule!r}.")
+        gap, se = self.table["gap"], self.table["se"]
+        next_gap = gap[1:] - se[1:] if rule == "Tibs2001SEmax" else gap[1:]
+        peak = gap.argmax() if rule.startswith("global") else np.append(gap[:-1] >= next_gap, True).argmax()
+        if rule in ("firstSEmax", "globalSEmax"):
+            peak = (gap >= gap[peak] - se[peak]).argmax()
+        return int(peak) + 1
+
+
+@dataclass(frozen=True)
+class _Dispersion:
+    clusterer: Clusterer
+    ks: range
+    power: int
+
+    def __call__(self, data: Table | FloatArray, random: np.random.Generator) -> FloatArray:
+        """log W for each k. As in R, W is half the sum over clusters of their pairs' distances over their size."""
+        codes = self.clusterer(data, self.ks, random)
+        if self.clusterer.is_euclidean and self.power == 2:
+            values = data.values if isinstance(data, Table) else data
+            totals = np.array([_squares_within(values, own) / 2 for own in codes])
+        else:
+            source = as_source(data, self.clusterer.metric)
+            sizes = np.array([np.bincount(own)[own] for own in codes])
+            totals = (separate(source, codes, self.clusterer.threads).within * (1 - 1 / sizes)).sum(axis=1) / 4
+        with np.errstate(divide="ignore"):
+            return np.asarray(np.log(np.where(totals > 1e-24 * totals[0], totals, 0)))
+
+
+def _squares_within(values: FloatArray, codes: NDArray[np.intp]) -> float:
+    sizes = np.bincount(codes)
+    residuals = values - (group_sums(values, codes, len(sizes)) / sizes[:, None])[codes]
+    return float(np.einsum("ij,ij->", residuals, residuals))
+
+
+@dataclass(frozen=True)
+class _Reference:
+    """Clusters uniform points in a box, which `axes` and `center` carry back among the data."""
+
+    dispersion: _Dispersion
+    count: int
+    low: FloatArray
+    high: FloatArray
+    axes: FloatArray | None = None
+    center: FloatArray | None = None
+
+    def __call__(self, _: object, random: np.random.Generator) -> FloatArray:
+        points = random.uniform(self.low, self.high, (self.count, len(self.low)))
+        return self.dispersion(points if self.axes is None else points @ self.axes + self.center, random)
+
+
+def gap_statistic(
+    data: Any,
+    method: Any = "ward.D2",
+    metric: Metric = UNNAMED,
+    *,
+    max_k: int | None = None,
+    replicates: int = 100,
+    reference: Literal["pca", "box"] = "pca",
+    power: Literal[1, 2] = 2,
+    of: Axis = "rows",
+    scale: bool = False,
+    label_column: Any = None,
+    seed: Seed = 0,
+    n_jobs: int | None = None,
+    threads: int | None = None,
+    progress: Progress = None,
+) -> GapStatistic:
+    """How much tighter k clusters are in the data than in uniform data of the same extent.
+
+    Parameters
+    ----------
+    data : table
+        Observations without missing values.
+    method : str, estimator or callable
+        A linkage method of `hclust`; an estimator such as scikit-learn's ``KMeans()`` or ``kmedoids.KMedoids(2)``,
+        which is cloned with each k and, if its metric is "precomputed", given distances; or a function of the
+        observations and k that returns their clusters.
+    metric : str or callable
+        As in `dist`. It serves the tree and measures the clusters.
+    max_k : int, optional
+        The largest k to try. The default is 10, or a third of the observations if that is less.
+    replicates : int
+        The number of uniform data sets.
+    reference : {"pca", "box"}
+        Whether the sides of their box follow the principal components or the features.
+    power : {2, 1}
+        Euclidean distances are squared, as in the paper, or not, as R's ``clusGap`` has it by default.
+        Other metrics are summed as they are.
+    seed : int, Generator or None
+        One seed gives one result, on any backend and any number of workers.
+    n_jobs : int, optional
+        joblib's number of workers. By default replicates run in this process, or on the backend that
+        ``joblib.parallel_config`` sets, such as a Dask cluster.
+    of, scale, label_column, threads, progress
+        As in `hclust`.
+
+    References
+    ----------
+    Tibshirani, Walther and Hastie (2001). Estimating the number of clusters in a data set via the gap statistic.
+    Journal of the Royal Statistical Society B 63:411.
+
+    Examples
+    --------
+    >>> x = np.random.default_rng(0).normal(size=(60, 2)) + np.repeat([[0, 0], [9, 0], [0, 9]], 20, axis=0)
+    >>> gap_statistic(x, max_k=5, replicates=20).k
+    3
+    """
+    if reference not in ("pca", "box"):
+        raise ValueError(f'reference must be "pca" or "box", not {reference!r}.')
+    if power not in (1, 2):
+        raise ValueError(f"power must be 1 or 2, not {power!r}.")
+    replicates, random = whole_number(replicates, "replicates", 2), random_source(seed)
+    table = read_observations(data, metric, of, scale, label_column, "The gap statistic simulates features")
+    values = table.values
+    if table.has_missing:
+        lacking = table.name(np.isnan(values).any(axis=1))
+        raise ValueError(
+            f"The gap statistic needs complete data, but values are missing in {lacking}. Drop or impute them."
+        )
+    ks = cluster_counts(max_k, len(values), len(values) - 1, "the gap statistic needs a cluster of two")
+    dispersion = _Dispersion(Clusterer(method, metric, threads), ks, power)
+    observed = dispersion(table, random)
+    if not np.isfinite(observed[0]):
+        raise ValueError("The observations are all the same, or too large or small to square. Check or rescale them.")
+
+    job = _reference_of(values, reference, dispersion)
+    simulated = np.array(run_replicates(job, range(replicates), random, n_jobs, progress, "Gap statistic"))
+    if not np.isfinite(simulated).all():
+        raise ValueError(f"Uniform data has no spread under metric={metric!r}, so the gap statistic cannot use it.")
+    expected, se = simulated.mean(axis=0), simulated.std(axis=0, ddof=1) * np.sqrt(1 + 1 / replicates)
+    return GapStatistic(Report(k=np.array(ks), log_w=observed, expected_log_w=expected, gap=expected - observed, se=se))
+
+
+def _reference_of(values: FloatArray, reference: str, dispersion: _Dispersion) -> _Reference:
+    if reference == "box":
+        return _Reference(dispersion, len(values), values.min(axis=0), values.max(axis=0))
+    center = values.mean(axis=0)
+    left, spreads, axes = np.linalg.svd(values - center, full_matrices=False)
+    scores = left * spreads
+    box = dispersion, len(values), scores.min(axis=0), scores.max(axis=0)
+    # A Euclidean tree is the same after any rotation, and a wide table has far fewer components than features.
+    return (
+        _Reference(*box)
+        if dispersion.clusterer.is_tree and dispersion.clusterer.is_euclidean
+        else _Reference(*box, axes, center)
+    )

@@ -1,0 +1,79 @@
+"""Random replicates, run through joblib."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import BrokenExecutor
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+
+from fasthclust._control import Progress, Reporter
+
+Seed: TypeAlias = int | np.random.Generator | None
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_MOST_ATTEMPTS = 3
+
+
+def random_source(seed: Seed) -> np.random.Generator:
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"seed must be None, a whole number from 0 or a NumPy Generator, not {seed!r}.") from error
+
+
+def run_replicates(
+    job: Callable[[Task, np.random.Generator], Result],
+    tasks: Sequence[Task],
+    random: np.random.Generator,
+    n_jobs: int | None,
+    progress: Progress,
+    description: str,
+) -> list[Result]:
+    """`job(task, generator)` for each task, on joblib's active backend. The job is what holds the data.
+
+    Each task has a random stream of its own, so the results do not depend on where or how often it runs.
+    """
+    import joblib
+
+    entropy = random.integers(2**63, size=2).tolist()
+    results: list[Result] = []
+    with Reporter(progress, description) as report:
+        shared = _share(job, joblib.parallel.get_active_backend()[0])
+        for attempt in range(1, _MOST_ATTEMPTS + 1):
+            # Local processes map arrays above this size from one file, and do not get them with each task.
+            parallel = joblib.Parallel(n_jobs, return_as="generator", max_nbytes="16K")
+            left = range(len(results), len(tasks))
+            try:
+                for result in parallel(joblib.delayed(_run)(shared, tasks[i], [*entropy, i]) for i in left):
+                    results.append(result)
+                    report(len(results) / len(tasks))
+                break
+            except BrokenExecutor:  # A local worker died. Dask repeats lost tasks by itself.
+                if attempt == _MOST_ATTEMPTS:
+                    raise
+    return results
+
+
+def _run(job: Callable[[Task, np.random.Generator], Result], task: Task, entropy: list[int]) -> Result:
+    return job(task, np.random.default_rng(entropy))
+
+
+def _share(job: Any, backend: Any) -> Any:
+    """On Dask, a future of the job, which is sent once.
+
+    joblib would scatter the job, and scattered data dies with its worker. The scheduler keeps a task's arguments,
+    so it can make this future again.
+    """
+    if type(backend).__name__ != "DaskDistributedBackend":
+        return job
+    import dask
+
+    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 EB"}):
+        return backend.client.submit(_identity, job, pure=False)
+
+
+def _identity(job: Any) -> Any:
+    return job

@@ -1,0 +1,210 @@
+"""Branch support by multiscale bootstrap."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fasthclust import _core
+from fasthclust._control import Progress, thread_count
+from fasthclust._distances import Metric, metric_name
+from fasthclust._hclust import _METHODS, hclust
+from fasthclust._input import Axis, FloatArray, Table, per_observation
+from fasthclust._judging.clusterer import read_observations
+from fasthclust._judging.groups import whole_number
+from fasthclust._judging.multiscale import fit_scales
+from fasthclust._judging.replicates import Seed, random_source, run_replicates
+from fasthclust._judging.report import Report
+from fasthclust._tree import Tree
+from fasthclust._tree.comparing import shared_clades
+
+_SCALES = (0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4)
+_SUMMED_METRICS = ("euclidean", "sqeuclidean", "cityblock", "cosine", "correlation")
+# The core holds the distances of 32 replicates at once, which stops paying above this many observations.
+_MOST_SIDE_BY_SIDE = 1_000
+
+
+@dataclass(frozen=True, eq=False)
+class BranchSupport:
+    """The result of `bootstrap`. Branch i is the cluster that row i of ``tree.merge`` makes.
+
+    Attributes
+    ----------
+    tree : Tree
+    table : Report
+        For each branch: its `size`; `au` and `bp` with their standard errors; the signed distance `v` and the
+        curvature `c` of the fit; and `fit_p`, which is small where the curve fits badly. As in pvclust, a branch
+        that is nearly always or nearly never found gets 1 or 0 without a fit, and zeros for the rest.
+    counts : ndarray
+        How often each branch (rows) was found at each scale (columns).
+    scales : ndarray
+        The number of features drawn, relative to the number in the data.
+    replicates : ndarray
+        The usable replicates at each scale.
+    """
+
+    tree: Tree
+    table: Report
+    counts: NDArray[np.int64] = field(repr=False)
+    scales: FloatArray = field(repr=False)
+    replicates: NDArray[np.int64] = field(repr=False)
+
+    @property
+    def au(self) -> FloatArray:
+        """The approximately unbiased p-value of each branch. At 0.95, its absence is rejected at the 5% level."""
+        return self.table["au"]
+
+    @property
+    def bp(self) -> FloatArray:
+        """The bootstrap probability of each branch, read from the fitted curve at scale 1."""
+        return self.table["bp"]
+
+    def clusters(self, level: float = 0.95) -> Any:
+        """The largest branches below the root whose AU is at least `level`, numbered from the left; 0 elsewhere."""
+        if not 0 <= level <= 1:
+            raise ValueError(f"level is a probability, from 0 to 1, and cannot be {level!r}.")
+        count = len(self.tree)
+        begins, sizes = self.tree.nodes.begins(), self.tree.nodes.sizes()
+        clusters, end, number = np.zeros(count, dtype=np.int64), 0, 0
+        for node in sorted(count + np.flatnonzero(self.au[:-1] >= level), key=lambda node: (begins[node], -node)):
+            if begins[node] >= end:
+                end, number = begins[node] + sizes[node], number + 1
+                clusters[self.tree.order[begins[node] : end]] = number
+        return per_observation(clusters, self.tree.labels, "cluster")
+
+
+@dataclass(frozen=True)
+class _SideBySide:
+    """Counts branches in the core, which computes the distances of many replicates at once."""
+
+    values: FloatArray
+    tree: Tree
+    method: str
+    metric: str
+    threads: int
+
+    def __call__(self, shape: tuple[int, int], random: np.random.Generator) -> list[int]:
+        draws = random.integers(self.values.shape[1], size=shape, dtype=np.int32)
+        table = _core.ResampledTable(self.values, self.metric)
+        return _core.count_branches(self.tree.nodes, table, draws, _METHODS[self.method][1], self.threads)
+
+
+@dataclass(frozen=True)
+class _OneByOne:
+    """Counts branches under any metric."""
+
+    values: FloatArray
+    tree: Tree
+    method: str
+    metric: Metric
+    threads: int | None
+
+    def __call__(self, shape: tuple[int, int], random: np.random.Generator) -> NDArray[np.int64]:
+        counts = np.zeros(len(self.values) - 1, dtype=np.int64)
+        for draw in random.integers(self.values.shape[1], size=shape, dtype=np.int32):
+            # The whole table has passed every check, so only an undefined distance is refused here.
+            with contextlib.suppress(ValueError):
+                other = hclust(
+                    self.values.take(draw, axis=1), self.method, self.metric, threads=self.threads, progress=False
+                )
+                counts[shared_clades(self.tree, other).first - len(other)] += 1
+        return counts
+
+
+def bootstrap(
+    data: Any,
+    method: str = "average",
+    metric: Metric = "pearson",
+    *,
+    replicates: int = 1000,
+    scales: Sequence[float] = _SCALES,
+    of: Axis = "rows",
+    scale: bool = False,
+    label_column: Any = None,
+    seed: Seed = 0,
+    n_jobs: int | None = None,
+    threads: int | None = None,
+    progress: Progress = None,
+) -> BranchSupport:
+    """Cluster the observations, and find how well each branch holds when the features are resampled.
+
+    The AU and BP values and the defaults are those of R's ``pvclust``, which clusters columns: pass
+    ``of="columns"`` for a table of genes by samples. A replicate in which a distance is undefined, as when the drawn
+    features of an observation are constant under a correlation, is left out.
+
+    Parameters
+    ----------
+    data : table
+    replicates : int
+        The number at each scale.
+    scales : sequence of float
+        How many features to draw, relative to their number. The fit needs three different sizes.
+    seed, n_jobs
+        As in `gap_statistic`.
+    method, metric, of, scale, label_column, threads, progress
+        As in `hclust`.
+
+    References
+    ----------
+    Shimodaira (2002). An approximately unbiased test of phylogenetic tree selection. Systematic Biology 51:492.
+
+    Suzuki and Shimodaira (2006). Pvclust: an R package for assessing the uncertainty in hierarchical clustering.
+    Bioinformatics 22:1540.
+
+    Examples
+    --------
+    >>> random = np.random.default_rng(0)
+    >>> x = random.normal(size=(6, 200)) + np.repeat(random.normal(size=(2, 200)), 3, axis=0)
+    >>> bootstrap(x, replicates=100).clusters(0.95)
+    array([1, 1, 1, 2, 2, 2])
+    """
+    replicates, random = whole_number(replicates, "replicates", 1), random_source(seed)
+    table = read_observations(data, metric, of, scale, label_column, "The bootstrap resamples features")
+    sizes = _sample_sizes(scales, table.values.shape[1])
+    tree = hclust(table, method, metric, threads=threads, progress=False)
+    job, step = _plan(table, Tree(tree.Z), method, metric, threads)
+    tasks = [(min(step, replicates - done), size) for size in sizes.tolist() for done in range(0, replicates, step)]
+    found = run_replicates(job, tasks, random, n_jobs, progress, "Bootstrap")
+    counts = np.reshape(found, (len(sizes), -1, len(tree) - 1)).sum(axis=1).T
+    usable = counts[-1]
+    if usable.min() < replicates / 2:
+        raise ValueError(
+            f"{tree.metric} is undefined in {replicates - usable.min():,} of {replicates:,} replicates of "
+            f"{sizes[usable.argmin()]:,} features, because some {table.noun}s are constant or missing in nearly all "
+            "features. Drop them, or use another metric."
+        )
+    relative = sizes / table.values.shape[1]
+    summary = Report(size=tree.Z[:, 3].astype(np.int64), **fit_scales(counts, usable, relative))
+    return BranchSupport(tree, summary, counts, relative, usable)
+
+
+def _sample_sizes(scales: Sequence[float], features: int) -> NDArray[np.int64]:
+    relative = np.asarray(scales, dtype=float)
+    if relative.ndim != 1 or not ((relative > 0) & (relative <= 100)).all():
+        raise ValueError(f"scales must be a list of numbers above 0 and up to 100, not {scales!r}.")
+    sizes = np.unique(np.floor(relative * features + 1e-9).astype(np.int64))
+    if len(sizes := sizes[sizes > 1]) < 3:
+        raise ValueError(
+            f"The bootstrap resamples the features, and needs three different sample sizes above 1, but {features:,} "
+            f"features at these scales give {sizes.tolist()}. Check of=, or widen scales."
+        )
+    return sizes
+
+
+def _plan(table: Table, tree: Tree, method: str, metric: Metric, threads: int | None) -> tuple[Any, int]:
+    """The job, and the replicates in one task. That number sets the random streams, so only the data's shape counts."""
+    count, features = table.values.shape
+    if callable(metric) or (name := metric_name(metric)) not in _SUMMED_METRICS or count > _MOST_SIDE_BY_SIDE:
+        return _OneByOne(table.values, tree, method, metric, threads), int(
+            np.clip(2**22 // (count * max(count, features)), 1, 64)
+        )
+    # A centre that outliers cannot move keeps the core's sums of squares from cancelling. A power of two changes no digit.
+    values = table.values - np.nanmedian(table.values, axis=1, keepdims=True) if name == "correlation" else table.values
+    largest = np.nanmax(np.abs(values), axis=1 if name in ("correlation", "cosine") else None, keepdims=True)
+    job = _SideBySide(np.ldexp(values, -np.frexp(largest)[1]), tree, method, name, thread_count(threads))
+    return job, 32 * int(np.clip(2**17 // features, 2, 32))

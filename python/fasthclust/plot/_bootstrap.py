@@ -1,0 +1,44 @@
+"""`bootstrap`: branch support on the dendrogram."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from matplotlib.axes import Axes
+
+from fasthclust.plot._dendrogram import dendrogram
+
+if TYPE_CHECKING:
+    from fasthclust._judging.support import BranchSupport
+
+
+def bootstrap(result: BranchSupport, *, level: float = 0.95, **options: Any) -> Axes:
+    """Draw a tree with "AU/BP" in percent on each branch, and its largest supported clusters in colour.
+
+    Parameters
+    ----------
+    result : BranchSupport
+        From ``fasthclust.bootstrap``.
+    level : float
+        The AU from which a cluster is coloured.
+    **options
+        Any arguments of `dendrogram`. Where texts would overlap, that of the larger branch is written.
+
+    Examples
+    --------
+    >>> import numpy as np, fasthclust as fh
+    >>> x = np.random.default_rng(0).normal(size=(5, 50))
+    >>> fh.plot.bootstrap(fh.bootstrap(x, replicates=50)).get_title()
+    'AU/BP (%), coloured where AU ≥ 95'
+    """
+    pairs = zip(result.au[:-1], result.bp[:-1], strict=True)
+    defaults: dict[str, Any] = {
+        "node_text": {row: f"{100 * au:.0f}/{100 * bp:.0f}" for row, (au, bp) in enumerate(pairs)}
+    }
+    defaults["title"] = "AU/BP (%)"
+    if not {"k", "h", "clusters"}.intersection(options):
+        defaults["clusters"] = result.clusters(level)
+        defaults["title"] += f", coloured where AU ≥ {100 * level:g}"
+    if not {"ax", "orientation"}.intersection(options):
+        defaults["size"] = min(max(0.26 * len(result.tree), 3), 16), 3.5
+    return dendrogram(result.tree, **defaults | options)

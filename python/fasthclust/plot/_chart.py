@@ -1,0 +1,22 @@
+"""Ordinary x and y axes in the style of the other figures."""
+
+from __future__ import annotations
+
+from fasthclust.plot._panel import Panel
+from fasthclust.plot._text import LITERAL, NOTE_SIZE, TEXT_SIZE
+
+
+def label_axes(panel: Panel, x: str, y: str | None) -> None:
+    """Names the axes, and keeps room for the names and the numbers."""
+    panel.ax.spines[["top", "right"]].set_visible(False)
+    panel.ax.spines[:].set_linewidth(0.6)
+    panel.ax.tick_params(labelsize=NOTE_SIZE, length=2.5, width=0.6, pad=2)
+    panel.ax.ticklabel_format(scilimits=(-2, 4), useOffset=False)
+    panel.ax.set_xlabel(x, size=TEXT_SIZE, **LITERAL)
+    panel.reserve("bottom", 0.4)
+    panel.reserve("right", 0.1)
+    panel.reserve("left", 0.1 if y is None else 0.62)
+    if y is not None:
+        panel.ax.set_ylabel(y, size=TEXT_SIZE, **LITERAL)
+    for axis in (panel.ax.xaxis, panel.ax.yaxis):
+        axis.get_offset_text().set_size(NOTE_SIZE)
