@@ -11,7 +11,6 @@
 #include "tree/optimal_order.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <utility>
 
 #include "support/resources.hpp"
@@ -20,7 +19,33 @@
 namespace fasthclust {
 namespace {
 
-using Lengths = std::vector<double>;  // one for each leaf under some node, by position
+// A length for each leaf in a range of positions. Those outside it count as infinite.
+struct Lengths {
+  Id begin;
+  std::vector<double> values;
+
+  Id end() const { return begin + static_cast<Id>(values.size()); }
+
+  Lengths within(Id first, Id last) const {
+    first = std::clamp(first, begin, end());
+    return {first, {values.begin() + (first - begin), values.begin() + (std::clamp(last, first, end()) - begin)}};
+  }
+};
+
+Lengths only_at(Id position) { return {position, {0.0}}; }
+
+// The first position at which the sum of two lengths over the same range is least.
+Id best_position(const Lengths& a, const Lengths& b) {
+  Id best = 0;
+  double least = infinity;
+  for (Id i = 0; i < std::ssize(a.values); ++i) {
+    if (const double sum = a.values[i] + b.values[i]; sum < least) [[unlikely]] {
+      least = sum;
+      best = i;
+    }
+  }
+  return a.begin + best;
+}
 
 // Which rows get a table. The costs are rough nanoseconds.
 class Plan {
@@ -78,17 +103,16 @@ class Solver {
     std::vector<Id> first_child(tree_.rows());
     const auto [a, b] = children_from(tree_.root(), tree_.begin(start));
     first_child.back() = a;
-    const auto [last_of_a, first_of_b] =
-        best_link(tree_.root(), a, extend(a, Lengths(tree_.size(a))), extend(b, Lengths(tree_.size(b))));
-    std::vector<Stretch> pending{{a, best_position(a, lengths_from(a, last_of_a)), last_of_a},
-                                 {b, first_of_b, best_position(b, lengths_from(b, first_of_b))}};
+    const auto [last_of_a, first_of_b] = best_link(tree_.root(), extend(a, anywhere(a)), extend(b, anywhere(b)));
+    std::vector<Stretch> pending{{a, best_other_end(a, last_of_a), last_of_a},
+                                 {b, first_of_b, best_other_end(b, first_of_b)}};
     while (!pending.empty()) {
       const auto [node, first, last] = pending.back();
       pending.pop_back();
       if (tree_.is_leaf(node)) continue;
       const auto [early, late] = children_from(node, first);
       first_child[tree_.row_of(node)] = early;
-      const auto [before, after] = best_link(node, early, lengths_from(early, first), lengths_from(late, last));
+      const auto [before, after] = best_link(node, extend(early, only_at(first)), extend(late, only_at(last)));
       pending.push_back({early, first, before});
       pending.push_back({late, after, last});
     }
@@ -168,69 +192,55 @@ class Solver {
              team_);
   }
 
-  // The product of `x`, over the leaves of the child `from`, with the node's block: lengths over the other child.
-  Lengths cross(PairBlocks& blocks, Id node, Id from, std::span<double> x) {
-    const Block block = blocks.of(node);
-    const bool rightwards = from == tree_.children(node)[0];
-    Lengths result(rightwards ? block.columns : block.rows, infinity);
-    Index first = 0;
-    Index last = std::ssize(x);
-    while (x[first] == infinity) ++first;
-    while (x[last - 1] == infinity) --last;
-    const Index depth = last - first;
-    const Block left{x.data() + first, 1, depth, 0};
+  // The product of `x`, which lies under one child, with the node's block: lengths at [begin, end) under the other.
+  Lengths cross(PairBlocks& blocks, Id node, Lengths x, Id begin, Id end) {
+    const bool rightwards = x.begin < begin;
+    const Index depth = std::ssize(x.values);
+    const Block left{x.values.data(), 1, depth, 0};
+    const Block block = rightwards ? blocks.of(node).some_rows(x.begin - tree_.begin(node), depth)
+                                   : blocks.of(node).some_columns(x.begin - tree_.middle(node), depth);
+    Lengths result{begin, std::vector(end - begin, infinity)};
     const Index grain = std::max<Index>(rightwards ? 512 : 4, (1 << 15) / depth);
-    team_.for_ranges(std::ssize(result), grain, [&](Index begin, Index end, int) {
-      const Block right = rightwards ? block.some_rows(first, depth).some_columns(begin, end - begin)
-                                     : block.some_rows(begin, end - begin).some_columns(first, depth);
+    team_.for_ranges(end - begin, grain, [&](Index first, Index last, int) {
+      const Block right = rightwards ? block.some_columns(begin + first - tree_.middle(node), last - first)
+                                     : block.some_rows(begin + first - tree_.begin(node), last - first);
       min_plus(left, right, rightwards ? Transposed::neither : Transposed::right,
-               {result.data() + begin, 1, end - begin, 0}, team_);
+               {result.values.data() + first, 1, last - first, 0}, team_);
     });
     return result;
   }
 
   // x M(node): for each leaf, the shortest order that ends there, when starting at a leaf costs its entry in `x`.
-  Lengths extend(Id node, Lengths x) {
+  Lengths extend(Id node, const Lengths& x) {
     if (tree_.is_leaf(node)) return x;
-    Lengths result(x.size(), infinity);
-    for (const Id position : {tree_.begin(node), tree_.middle(node)}) {
-      const auto [from, to] = children_from(node, position);
-      const auto starts = std::span(x).subspan(position - tree_.begin(node), tree_.size(from));
-      if (std::ranges::all_of(starts, [](double length) { return length == infinity; })) continue;
-      Lengths ends;
-      if (tabulated_[tree_.row_of(node)]) {
-        ends = cross(tables_, node, from, starts);
-      } else {
-        Lengths through = extend(from, {starts.begin(), starts.end()});
-        ends = extend(to, cross(distances_, node, from, through));
-      }
-      std::ranges::copy(ends, result.begin() + tree_.begin(to) - tree_.begin(node));
+    const auto across = [&](Id from, Id to) {
+      Lengths starts = x.within(tree_.begin(from), tree_.end(from));
+      if (tabulated_[tree_.row_of(node)])
+        return cross(tables_, node, std::move(starts), tree_.begin(to), tree_.end(to));
+      return extend(to, cross(distances_, node, extend(from, starts), tree_.begin(to), tree_.end(to)));
+    };
+    const auto [left, right] = tree_.children(node);
+    if (x.end() <= tree_.middle(node)) return across(left, right);
+    Lengths result = across(right, left);
+    if (x.begin < tree_.middle(node)) {
+      const Lengths rest = across(left, right);
+      result.values.insert(result.values.end(), rest.values.begin(), rest.values.end());
     }
     return result;
   }
 
-  Lengths lengths_from(Id node, Id position) {
-    Lengths start(tree_.size(node), infinity);
-    start[position - tree_.begin(node)] = 0;
-    return extend(node, std::move(start));
+  Lengths anywhere(Id node) const { return {tree_.begin(node), std::vector(tree_.size(node), 0.0)}; }
+
+  Id best_other_end(Id node, Id position) {
+    const Lengths lengths = extend(node, only_at(position));
+    return best_position(lengths, anywhere(node).within(lengths.begin, lengths.end()));
   }
 
-  Id best_position(Id node, const Lengths& lengths) const {
-    return tree_.begin(node) + static_cast<Id>(std::ranges::min_element(lengths) - lengths.begin());
-  }
-
-  // The neighbours across the middle of `node`, given the lengths up to each leaf of `early` and on from each other.
-  std::pair<Id, Id> best_link(Id node, Id early, Lengths up_to, const Lengths& on_from) {
-    const Id late = children_from(node, tree_.begin(early))[1];
-    Lengths totals = cross(distances_, node, early, up_to);
-    std::ranges::transform(totals, on_from, totals.begin(), std::plus{});
-    const Id after = best_position(late, totals);
-
-    Lengths only_after(totals.size(), infinity);
-    only_after[after - tree_.begin(late)] = 0;
-    totals = cross(distances_, node, late, only_after);
-    std::ranges::transform(totals, up_to, totals.begin(), std::plus{});
-    return {best_position(early, totals), after};
+  // The neighbours across the middle of `node`, given the lengths up to the leaves of one child and on from the
+  // other's.
+  std::pair<Id, Id> best_link(Id node, const Lengths& up_to, const Lengths& on_from) {
+    const Id after = best_position(cross(distances_, node, up_to, on_from.begin, on_from.end()), on_from);
+    return {best_position(cross(distances_, node, only_at(after), up_to.begin, up_to.end()), up_to), after};
   }
 
   const Hierarchy& tree_;

@@ -43,6 +43,8 @@ class PairBlocks {
   void load(const Dissimilarities& dissimilarities, double share, Team& team);
 
  private:
+  class Loader;
+
   const Hierarchy& tree_;
   std::vector<Index> offsets_;
   Buffer<double> values_;
