@@ -99,10 +99,10 @@ def test_identical_rows_with_gaps_are_at_distance_zero(metric):
     assert not fh.dist(table, metric).values.any()
 
 
-def test_constant_features_do_not_change_a_large_scaled_tree_beyond_its_heights():
-    table = np.random.default_rng(0).normal(size=(30_001, 2))
-    tree = fh.hclust(np.c_[table, np.ones(len(table))], "single", scale=True)
-    assert_allclose(tree.height, fh.hclust(table, "single", scale=True).height * np.sqrt(1.5), rtol=1e-9)
+def test_constant_features_count_as_missing_in_a_table_too_large_for_a_matrix(monkeypatch):
+    case = R["dist"]["plain"]
+    monkeypatch.setattr("fasthclust._distances.metrics._EXACT_TIES_UP_TO", 10)
+    assert_allclose(fh.dist([[*row, 0.1] for row in case["table"]], scale=True), case["values"]["scaled"], rtol=1e-14)
 
 
 def test_labels_follow_the_observations():

@@ -41,6 +41,8 @@ def test_metadata_is_joined_by_label_or_else_in_input_order(metadata):
         (pd.Series([1, 2, 3, 4], index=list("abcc")), LABELS, "duplicate labels: 'c'"),
         ({"a": 1, "b": 2}, ["a", "b", "a"], "duplicate labels: 'a'"),
         (pd.Series([1, 2, 3], index=LABELS), None, "observations have none"),
+        (pd.Series([1, 2, 3], index=[2, 0, 1]), None, "observations have none"),
+        (pd.Series([1, 2, 3, 4]), None, "observations have none"),
         ([1, 2], LABELS, "2 values, but there are 3"),
         (np.ones((3, 2)), LABELS, "shape"),
     ],

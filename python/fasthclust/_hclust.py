@@ -82,8 +82,6 @@ def hclust(
     source = as_source(
         data, metric, of=of, scale=scale, label_column=label_column, options=options, threads=threads, progress=progress
     )
-    if source.table is None and metric is not UNNAMED and metric not in (None, "precomputed", source.metric):
-        raise ValueError(f"metric={metric!r} applies to observations, but the data are dissimilarities. Leave it out.")
     if members is not None:
         members = join_numbers(members, source.labels, source.size, "members")
         if members.min() <= 0:

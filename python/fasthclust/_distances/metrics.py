@@ -82,9 +82,7 @@ def native_metric(
             )
         if name not in _SCALED_UP_FOR_GAPS:
             table, weights = _without_empty_features(table, weights)
-        elif (
-            name in ("euclidean", "sqeuclidean") and weights is None and len(table.values) > _EXACT_TIES_UP_TO
-        ):
+        elif name in ("euclidean", "sqeuclidean") and weights is None and len(table.values) > _EXACT_TIES_UP_TO:
             table = _stretched_over_empty_features(table)
 
     has_ties = name in ("minkowski", "mahalanobis") and _has_few_values(table.values)

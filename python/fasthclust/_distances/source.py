@@ -41,8 +41,8 @@ class Source(NamedTuple):
         pair = " and ".join(name_one(self.labels, position) for position in sorted((first, second)))
         if math.isfinite(value):
             return ValueError(
-                f"The dissimilarity between observations {pair} is negative ({value:g}). Only single, complete, "
-                "average and weighted linkage accept that; otherwise shift the dissimilarities to start at 0."
+                f"The dissimilarity between observations {pair} is negative ({value:g}). Shift the dissimilarities "
+                "to start at 0: only single, complete, average and weighted linkage take negative ones."
             )
         if self.table is None:
             return ValueError(
@@ -77,7 +77,8 @@ def as_source(
 ) -> Source:
     """Reads `Distances`, a condensed vector, a square matrix (with `metric="precomputed"`), or a table and a metric.
 
-    `like_r` chooses R's Canberra distance and allows missing values. `options` are those of the metric.
+    `like_r` chooses R's Canberra distance and allows missing values; without it, as in SciPy, a metric that comes
+    with a condensed vector is ignored. `options` are those of the metric.
     """
     if isinstance(data, Source):
         return data
@@ -87,7 +88,10 @@ def as_source(
         if scale or options:
             argument = next(iter(options or ["scale"]))
             raise ValueError(f"{argument}= applies to observations, but the data are dissimilarities.")
-        return _given(data, numbers, workers)
+        source = _given(data, numbers, workers)
+        if like_r and metric is not UNNAMED and metric not in (None, "precomputed", source.metric):
+            raise ValueError(f"metric={metric!r} applies to observations, but the data are dissimilarities. Omit it.")
+        return source
     if (metric is None or metric is UNNAMED) and looks_like_distances(numbers.values, workers):
         raise ValueError(
             "The data looks like a distance matrix: it is square, symmetric and non-negative, with a zero diagonal. "

@@ -104,7 +104,10 @@ def _rows(keys: Labels, length: int, labels: Labels, count: int, what: str) -> N
         if length != count:
             raise ValueError(f"{what} has {length:,} values, but there are {count:,} observations.")
         return np.arange(count)
-    if labels is None and not set(label_list(keys, length)).issuperset(range(count)):
+    # The keys of a dict may be positions. A shuffled or longer index could be meant either way.
+    if labels is None and (
+        set(keys) != set(range(count)) or (is_pandas(keys, "Index") and not keys.is_monotonic_increasing)
+    ):
         raise ValueError(
             f"{what} has labels, but the observations have none to join it by. "
             "Label the data, or pass a plain list or array in input order."
