@@ -175,6 +175,7 @@ def test_a_subtree_is_the_whole_branch_over_its_leaves(tree):
 def test_a_boolean_series_selects_by_label():
     tree = fh.Tree(SMALL, pd.Index(LABELS))
     assert tree.keep((tree.cut(2) == 2)[::-1]).labels.tolist() == ["d", "e"]
+    assert tree.prune((tree.cut(2) == 1).to_dict()).labels.tolist() == ["d", "e"]
 
 
 def test_a_part_needs_two_leaves(tree):

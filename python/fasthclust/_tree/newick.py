@@ -137,8 +137,8 @@ def read(text: str, extend_leaves: bool) -> tuple[FloatArray, list[str] | None]:
     n = len(labels)
     if n < 2:
         raise ValueError(
-            f"A tree needs at least two leaves, as in '(a,b);', but the Newick text is {text[:60]!r}. "
-            "To read a file, pass a pathlib.Path."
+            f"A tree needs at least two leaves, as in '(a,b);', but the Newick text is {text[:60]!r}."
+            + " If that is the name of a file, pass it as a pathlib.Path." * bool(text.strip() and "(" not in text)
         )
     node_of: list[int] = []
     merges: list[tuple[int, int, float]] = []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -34,7 +34,7 @@ def leaf_mask(selection: Any, labels: Labels, count: int) -> NDArray[np.bool_]:
     """Which observations are selected, by a label, several labels, or a boolean for each observation."""
     single = isinstance(selection, str) or not isinstance(selection, Iterable)
     names = [selection] if single else label_list(selection, 0)
-    if any(isinstance(name, bool | np.bool_) for name in names):
+    if isinstance(selection, Mapping) or any(isinstance(name, bool | np.bool_) for name in names):
         chosen = join_variable(selection, labels, count, "The selection")
         if chosen.values.dtype != bool:
             raise ValueError("A selection by booleans must be True or False for every leaf, with nothing missing.")

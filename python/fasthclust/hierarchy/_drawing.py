@@ -24,18 +24,18 @@ class Canvas:
         self._ax = plt.gca() if ax is None else ax
         self._tip_side = _OPPOSITE[orientation]
         self._upright = orientation in ("top", "bottom")
-        self._turn = slice(None, None, 1 if self._upright else -1)
+        self._turn = 1 if self._upright else -1  # the step that puts (position, height) in the order (x, y)
         finite = heights[np.isfinite(heights)]
         low, high = 1.05 * finite.min(initial=0), 1.05 * finite.max(initial=0)
         self._extent = high - low or 1.0
         span = (low, low + self._extent)[:: 1 if orientation in ("top", "right") else -1]
-        x_limits, y_limits = ((0, tips * SPACING), span)[self._turn]
+        x_limits, y_limits = ((0, tips * SPACING), span)[:: self._turn]
         self._ax.set_xlim(x_limits)
         self._ax.set_ylim(y_limits)
 
     def draw_links(self, links: Links, colors: list[str], topmost: str) -> None:
         """One collection for each colour."""
-        corners = np.stack((links.x, links.y)[self._turn], axis=-1)
+        corners = np.stack((links.x, links.y)[:: self._turn], axis=-1)
         by_color: dict[str, list[int]] = {}
         for link, color in enumerate(colors):
             by_color.setdefault(color, []).append(link)
@@ -43,9 +43,17 @@ class Canvas:
             self._ax.add_collection(LineCollection(list(corners[by_color[color]]), colors=[color]), autolim=False)
 
     def draw_marks(self, marks: FloatArray) -> None:
-        width, height = (1.0, self._extent / 100)[self._turn]
-        place: dict[str, Any] = {"offsets": marks[:, self._turn], "offset_transform": self._ax.transData}
-        ellipses = EllipseCollection(width, height, 0, units="xy", facecolors="k", alpha=0.5, **place)
+        width, height = (1.0, self._extent / 100)[:: self._turn]
+        ellipses = EllipseCollection(
+            width,
+            height,
+            0,
+            units="xy",
+            facecolors="k",
+            alpha=0.5,
+            offsets=marks[:, :: self._turn],
+            offset_transform=self._ax.transData,
+        )
         self._ax.add_collection(ellipses, autolim=False)
 
     def label_tips(self, labels: list[Any], size: float | None, rotation: float | None) -> None:
@@ -59,7 +67,7 @@ class Canvas:
         if rotation is None:
             rotation = (0, 45, 90)[bisect_left((20, 40), len(texts))] if self._upright else 0
         near, far = self._tip_side, _OPPOSITE[self._tip_side]
-        sides = {near: False, far: False, f"label{near}": True, f"label{far}": False}
+        sides: dict[str, Any] = {near: False, far: False, f"label{near}": True, f"label{far}": False}
         axis.set_tick_params(labelsize=size, labelrotation=rotation, **sides)
         if any("$" in text for text in texts):
             for label in axis.get_ticklabels():
