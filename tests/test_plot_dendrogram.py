@@ -114,6 +114,10 @@ def test_equal_and_extreme_heights_get_an_axis(height, orientation):
     assert np.ptp(ticks) > ax.bbox.height / 4
 
 
+def test_a_full_list_names_the_leaves_of_a_linkage_matrix():
+    assert list(label_colors(fh.plot.dendrogram([[0, 2, 1, 2], [1, 3, 2, 3]], labels=list("xyz")))) == list("yxz")
+
+
 def test_truncation_labels_clusters_with_their_sizes():
     assert list(label_colors(fh.plot.dendrogram(FOUR, truncate=3))) == ["n = 2", "c", "d"]
 

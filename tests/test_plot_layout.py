@@ -46,6 +46,20 @@ def test_dendrogram_options_keep_text_clear(option, orientation):
     assert text_faults(ax.figure) == []
 
 
+@pytest.mark.parametrize("orientation", ["top", "left"])
+def test_node_text_avoids_hanging_labels(orientation):
+    tree = random_tree(30, [f"sample {i}" for i in range(30)])
+    ax = fh.plot.dendrogram(tree, hang=0.01, node_text=["100/99"] * 29, orientation=orientation)
+    assert text_faults(ax.figure) == []
+    assert sum(text.get_gid() == "node" for text in ax.texts) > 20
+
+
+@pytest.mark.parametrize(("labels", "count"), [(None, 0), (True, 100)])
+def test_tiny_labels_are_written_only_on_request(labels, count):
+    ax = fh.plot.dendrogram(random_tree(100), labels=labels, ax=plt.subplots(figsize=(4, 3))[1])
+    assert len(ax.get_xticklabels()) == count
+
+
 @pytest.mark.parametrize("layout", [None, "constrained", "tight"])
 def test_panels_side_by_side_stay_clear_of_each_other(layout):
     sheet = sample_sheet(20, "a rather long sample name ")

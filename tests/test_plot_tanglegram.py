@@ -42,7 +42,7 @@ def test_trees_are_untangled_by_default_and_the_entanglement_is_shown():
     result = fh.plot.tanglegram(LEFT, RIGHT, untangle=False)
     assert names(result.axes["right"]) == list("fcedba")
     shifts, worst = np.array([5, 3, 1, 0, 2, 5]), np.array([5, 3, 1, 1, 3, 5])
-    assert result.axes["links"].get_xlabel() == f"Entanglement {(shifts**1.5).sum() / (worst**1.5).sum():.2f}"
+    assert result.axes["links"].get_xlabel() == f"Entanglement {(shifts**1.5).sum() / (worst**1.5).sum():.3f}"
 
 
 def test_clusters_that_overlap_have_one_colour_on_both_sides():

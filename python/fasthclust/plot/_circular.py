@@ -90,7 +90,7 @@ def draw_circular(panel: Panel, scene: Scene, size: tuple[float | None, float | 
     for side in SIDES:
         panel.stack(side, label_room(labels))
     panel.finish(2 * rim * radius, 2 * rim * radius)
-    draw_node_text(ax, scene.node_text, shape, dial, np.zeros(4))
+    draw_node_text(ax, scene.node_text, shape, dial, "top", 0.0)
 
 
 def _draw_ring(ax: Axes, scene: Scene, dial: _Dial, strip: Strip, inner: float, outer: float) -> None:

@@ -64,6 +64,7 @@ def dendrogram(
         Where the root is.
     labels : bool or list of labels, optional
         All labels, none, or those listed. By default all are written for up to 250 leaves (400 in a circle).
+        For a tree without labels, a full list names the leaves, in input order.
     hang : float, optional
         End each leaf this share of the range of heights below its merge. R's default is 0.1.
     truncate : int, optional
@@ -80,8 +81,8 @@ def dendrogram(
     size : (float, float), optional
         The width and height of the tree itself, in inches. The figure adds room for the text.
     ax : Axes, optional
-        Fit the tree, its labels and its legends into these axes. Labels shrink to fit, and are left out below
-        4 points.
+        Fit the tree, its labels and its legends into these axes. Labels shrink to fit, and below 4 points are
+        left out unless `labels` asks for them.
 
     Returns
     -------

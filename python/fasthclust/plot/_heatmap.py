@@ -127,6 +127,7 @@ def heatmap(
         Variables to draw as strips. They are joined by label; plain sequences are taken in input order.
     row_labels, col_labels : bool or list of labels, optional
         All labels, none, or those listed. By default an axis is labelled if it has up to 130 entries.
+        For an axis without labels, a full list names its entries, in input order.
     cmap : str or Colormap, optional
     center : float, optional
         The middle of a diverging scale. By default it is 0 for values that lie on both sides of zero, and other

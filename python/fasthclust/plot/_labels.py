@@ -21,6 +21,7 @@ LABEL_GAP = 0.04
 MOST_BY_DEFAULT = 250
 _SMALL_SIZE = 6.0
 _LEAST_SIZE = 4.0
+_LEAST_ASKED_SIZE = 1.0  # the smallest that matplotlib writes
 LEADER = 0.22
 # Agg draws at most 2^16 pixels a side, and this many labels stay below that at 300 dots per inch.
 _MOST_LABELS = 2000
@@ -33,6 +34,7 @@ class LeafLabels(NamedTuple):
     places: NDArray[np.intp]
     leaves: int
     size: float = TEXT_SIZE
+    least_size: float = _LEAST_SIZE
 
     @property
     def complete(self) -> bool:
@@ -50,7 +52,7 @@ class LeafLabels(NamedTuple):
     def fitted(self, length: float, room: float = np.inf) -> LeafLabels:
         """The labels in a size that fits `length` inches along the leaves and `room` across, or none if none does."""
         size = min(TEXT_SIZE if self.complete else NOTE_SIZE, length / max(len(self.texts), 1) / line_height(1))
-        if size < _LEAST_SIZE:
+        if size < self.least_size:
             return LeafLabels([], self.places[:0], self.leaves)
         if room < np.inf and (width := widest(self.texts, size)) > room:
             size = max(size * room / width, min(size, _SMALL_SIZE))
@@ -59,11 +61,16 @@ class LeafLabels(NamedTuple):
 
 
 def choose_labels(choice: Any, labels: Labels, order: NDArray[Any], most: int, what: str) -> LeafLabels:
-    """`choice` is True for all labels, False for none, None for all unless there are over `most`, or some labels."""
+    """`choice` is True for all labels, False for none, None for all unless there are over `most`, or some labels.
+
+    For leaves without `labels`, it may also be a name for each, in input order.
+    """
     count = len(order)
     names = label_list(labels, count)
     if choice is None or isinstance(choice, bool | np.bool_):
         places = np.arange(count if (count <= most if choice is None else choice) else 0)
+    elif labels is None and not isinstance(choice, str) and len(choice) == count:
+        return choose_labels(None, choice, order, most, what)
     else:
         wanted = dict.fromkeys([choice] if isinstance(choice, str) else label_list(choice, 0))
         known = set(names)
@@ -72,7 +79,8 @@ def choose_labels(choice: Any, labels: Labels, order: NDArray[Any], most: int, w
         places = np.flatnonzero([names[leaf] in wanted for leaf in order.tolist()])
     if len(places) > _MOST_LABELS:
         raise ValueError(f"{len(places):,} labels do not fit a figure. Give {what} a list of at most {_MOST_LABELS:,}.")
-    return LeafLabels([one_line(names[leaf]) for leaf in order[places].tolist()], places, count)
+    texts = [one_line(names[leaf]) for leaf in order[places].tolist()]
+    return LeafLabels(texts, places, count, least_size=_LEAST_SIZE if choice is None else _LEAST_ASKED_SIZE)
 
 
 def write_outward(

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from fasthclust._input import FloatArray, join_variable
+from fasthclust._input import join_variable
 from fasthclust.plot._branches import Projection
 from fasthclust.plot._geometry import Skeleton
+from fasthclust.plot._placement import OUTWARD, SIDES, Side
 from fasthclust.plot._text import LITERAL, first_free, line_height, one_line, text_widths
 
 NODE_SIZE = 6.0
 _GAP = 0.02
 _MOST_TRIED = 1000
-# The corners of a fork that its text may take, in order of preference.
 _CORNERS = np.array([(1, 1), (-1, 1), (1, -1), (-1, -1)])
 
 
@@ -39,27 +39,31 @@ def read_node_text(node_text: Any, leaves: int) -> dict[int, str]:
     }
 
 
-def draw_node_text(ax: Axes, texts: dict[int, str], shape: Skeleton, project: Projection, bounds: FloatArray) -> None:
+def draw_node_text(
+    ax: Axes, texts: dict[int, str], shape: Skeleton, project: Projection, root: Side, room: float
+) -> None:
     """Writes on the largest clusters first, and leaves out a text for which no corner of its fork is free.
 
-    `bounds` holds the inches by which text may cross the left, bottom, right and top of the axes.
+    Corners towards the `root` come first, and on that side text may cross the edge of the axes by `room` inches.
     """
     nodes = [node for node in texts if node >= shape.forks[0]]
     nodes = sorted(nodes, key=lambda node: -shape.size[node])[:_MOST_TRIED]
     if not nodes:
         return
+    corners = _CORNERS[np.argsort(-_CORNERS @ OUTWARD[root], kind="stable")]
     points = project(shape.position[nodes], shape.height[nodes])
-    anchors = ax.transData.transform(points)[:, None] / ax.figure.dpi + _GAP * _CORNERS
+    anchors = ax.transData.transform(points)[:, None] / ax.figure.dpi + _GAP * corners
     extents = np.c_[
         text_widths([texts[node] for node in nodes], NODE_SIZE), np.full(len(nodes), line_height(NODE_SIZE))
     ]
-    far = anchors + extents[:, None] * _CORNERS
+    far = anchors + extents[:, None] * corners
     boxes = np.concatenate([np.minimum(anchors, far), np.maximum(anchors, far)], axis=2)
-    outward = np.array([-1, -1, 1, 1])
+    outward, bounds = np.array([-1, -1, 1, 1]), [room * (side == root) for side in SIDES]
     boxes[((boxes - np.divide(ax.bbox.extents, ax.figure.dpi)) * outward > bounds).any(axis=2)] = np.nan
-    for node, point, corner in zip(nodes, points, first_free(boxes), strict=True):
+    taken = np.array([text.get_window_extent().extents for text in (*ax.texts, *ax.get_yticklabels())]).reshape(-1, 4)
+    for node, point, corner in zip(nodes, points, first_free(boxes, taken / ax.figure.dpi), strict=True):
         if corner is not None:
-            x, y = _CORNERS[corner]
+            x, y = corners[corner]
             ax.annotate(
                 texts[node],
                 point,

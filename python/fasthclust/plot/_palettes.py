@@ -61,7 +61,7 @@ def category_colors(count: int, first_name: str) -> FloatArray:
 
 def ramp(name: str) -> Colormap:
     """A one-hue scale for the continuous variable of this name, without the shades too pale to write in."""
-    return ListedColormap(matplotlib.colormaps[_RAMPS[_pick(name, len(_RAMPS))]](np.linspace(0.25, 1, 192)))
+    return ListedColormap(matplotlib.colormaps[_RAMPS[_pick(name, len(_RAMPS))]](np.linspace(0.33, 1, 192)))
 
 
 def _pick(name: str, choices: int) -> int:

@@ -17,6 +17,7 @@ from fasthclust.plot._placement import (
     attach,
     beside,
     cell_size,
+    free_to_the_left,
     is_horizontal,
     strip_bare,
 )
@@ -40,7 +41,7 @@ class Panel:
     """Main axes and what surrounds them. All lengths are inches.
 
     Without `ax`, a new figure grows around main axes of the size given to `finish`. With it, everything but the
-    title is fitted into the space of those axes, so that neighbouring panels stay clear.
+    title is fitted into the space of those axes and what is free to their left, so that neighbouring panels stay clear.
     """
 
     def __init__(self, ax: Axes | None, keys: Iterable[Key] = (), title: str | None = None) -> None:
@@ -54,6 +55,11 @@ class Panel:
         elif not isinstance(ax, Axes) or ax.name != "rectilinear":
             raise TypeError(f"ax must be one ordinary matplotlib Axes, not {type(ax).__name__}.")
         self.ax = ax
+        self._borrowed = 0.0
+        if (engine := self.figure.get_layout_engine()) is not None and not self.grows:
+            engine.execute(self.figure)  # until it has run, the size of the axes is only a first guess
+        elif not self.grows:
+            self._borrowed = 0.8 * free_to_the_left(ax)
         self._title = None if title is None else str(title)
         self._legends = Legends(ax, keys)
         self._stacked = dict.fromkeys(SIDES, 0.0)
@@ -117,4 +123,5 @@ class Panel:
             ax.apply_aspect(ax.get_axes_locator()(ax, None))  # type: ignore[arg-type]
 
     def _margin(self, side: Side) -> float:
-        return max(self._stacked[side], self._reserved[side])
+        margin = max(self._stacked[side], self._reserved[side])
+        return max(margin - self._borrowed, 0) if side == "left" else margin

@@ -29,6 +29,14 @@ def cell_size(ax: Axes) -> tuple[float, float]:
     return float(width), float(height)
 
 
+def free_to_the_left(ax: Axes) -> float:
+    """The inches from the cell of `ax` to the nearest other axes on its left, or to the edge of the figure."""
+    cell = ax.get_position(original=True)
+    others = (other.get_position(original=True) for other in ax.figure.axes)
+    edge = max((box.x1 for box in others if box.x0 < cell.x0 and box.y0 < cell.y1 and box.y1 > cell.y0), default=0.0)
+    return float(max(cell.x0 - edge, 0) * ax.figure.bbox.width / ax.figure.dpi)
+
+
 @dataclass(frozen=True)
 class Inset:
     """Places axes inside their cell of the figure, leaving `margins` in the order of `SIDES`.

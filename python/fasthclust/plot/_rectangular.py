@@ -9,7 +9,7 @@ from fasthclust.plot._height_axis import draw_cut_line, draw_height_axis, height
 from fasthclust.plot._labels import LABEL_GAP, MOST_BY_DEFAULT, LeafLabels, draw_labels, label_room, write_labels
 from fasthclust.plot._node_text import NODE_SIZE, draw_node_text
 from fasthclust.plot._panel import Panel
-from fasthclust.plot._placement import OPPOSITE, SIDES, Side, is_horizontal
+from fasthclust.plot._placement import OPPOSITE, Side, is_horizontal
 from fasthclust.plot._scene import Scene
 from fasthclust.plot._strips import GAP, THICKNESS, draw_strips, reserve_names
 from fasthclust.plot._text import NOTE_SIZE, TEXT_SIZE, line_height, text_widths, widest
@@ -62,7 +62,7 @@ def draw_rectangular(panel: Panel, scene: Scene, root: Side, size: tuple[float |
         panel.reserve(side, (line_height(NOTE_SIZE) if horizontal else widest(names, NOTE_SIZE)) / 2)
 
     panel.finish(*((length, depth) if horizontal else (depth, length)))
-    draw_node_text(ax, scene.node_text, shape, project, np.array([root_room * (side == root) for side in SIDES]))
+    draw_node_text(ax, scene.node_text, shape, project, root, root_room)
 
 
 def _natural_length(scene: Scene, horizontal: bool) -> float:

@@ -30,6 +30,7 @@ from fasthclust.plot._strips import distinct_strips, draw_strips
 from fasthclust.plot._text import LITERAL, NOTE_SIZE, TEXT_SIZE, line_height, one_line, widest
 
 _TREE_WIDTH, _LINKS_WIDTH = 1.9, 1.3
+_MOST_MATCHED = 1000  # matching clusters takes cubic time
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,7 +133,7 @@ def tanglegram(
     ends = np.argsort(orders[1])[orders[0]]
     shared = _shared_subtrees(trees[0], trees[1], cluster_colors(9) if k is None else category_colors(8, ""))
     cuts = [cut_tree(tree, clusters, None, cluster_palette) for tree, clusters in zip(trees, counts, strict=True)]
-    if cuts[0] and cuts[1]:
+    if cuts[0] and cuts[1] and max(len(cut.clusters.table) for cut in cuts if cut) <= _MOST_MATCHED:
         cuts[1] = cuts[1]._replace(clusters=_recolored(cuts[1].clusters, cuts[0].clusters, ends))
     sides: tuple[Side, Side] = ("left", "right")
     halves = [
@@ -191,7 +192,7 @@ def _draw_links(ax: Axes, ends: NDArray[np.intp], shared: Coloring, height: floa
     colors = np.where(shared.codes[:, None] > 0, shared.colors, rgb(MISSING))[starts]
     width = np.clip(0.15 * 72 * height / len(ends), 0.3, 1.2)
     ax.add_collection(LineCollection(list(lines), colors=colors, linewidths=width, gid="links"), autolim=False)
-    ax.set_xlabel(f"Entanglement {tangle:.2f}", size=TEXT_SIZE, labelpad=17, **LITERAL)
+    ax.set_xlabel(f"Entanglement {tangle:.3f}", size=TEXT_SIZE, labelpad=17, **LITERAL)
 
 
 def _draw_half(panel: Panel, half: _Half, width: float, height: float) -> Axes:

@@ -80,12 +80,11 @@ def spread(wanted: FloatArray, gap: float, low: float, high: float) -> FloatArra
     return np.asarray(np.clip(rising, low, high - steps[-1]) + steps)
 
 
-def first_free(boxes: FloatArray) -> list[int | None]:
-    """For each text in turn, the first of its places that overlaps no earlier text, if there is one.
+def first_free(boxes: FloatArray, taken: FloatArray) -> list[int | None]:
+    """For each text in turn, the first of its places that overlaps no earlier text and no `taken` box.
 
     `boxes[text, place]` holds left, bottom, right and top, or NaN for a place that is ruled out.
     """
-    taken = np.empty((0, 4))
     places: list[int | None] = []
     for options in boxes:
         overlaps = (options[:, None, :2] < taken[:, 2:]) & (options[:, None, 2:] > taken[:, :2])
