@@ -52,6 +52,28 @@ def test_strips_show_categories_and_measurements():
     assert [color_at(ax.child_axes[1], x, 0.5) for x in range(4)] == ["#000000", MISSING, "#404040", "#ffffff"]
 
 
+@pytest.mark.parametrize(
+    ("values", "names"),
+    [
+        ([True, False] * 3, ["False", "True"]),
+        ([2003, 2002] * 3, ["2002", "2003"]),
+        ([1.0, 2, np.nan] * 2, ["1", "2", "missing"]),
+        (pd.Categorical(["low", "high"] * 3, ["low", "unused", "high"]), ["low", "high"]),
+        ([31, 45, 52, 60, 61, 77], None),
+        (pd.to_timedelta(np.arange(6) * 40, "D"), None),
+    ],
+)
+def test_group_numbers_get_a_legend_and_measurements_a_colour_bar(values, names):
+    ax = fh.plot.dendrogram(random_tree(6), color_by=values)
+    assert [list(key) for key in legends(ax).values()] == ([names] if names else [])
+    assert len(ax.child_axes) == (names is None)
+
+
+def test_branches_show_on_a_dark_background():
+    with plt.style.context("dark_background"):
+        assert set(branches(fh.plot.dendrogram(FOUR)).values()) == {"#ffffff"}
+
+
 @pytest.mark.parametrize(("cut", "height"), [({"k": 2}, 3.5), ({"h": 2.0}, 2.0)])
 def test_a_cut_colours_the_branches_and_draws_its_line(cut, height):
     ax = fh.plot.dendrogram(FOUR, **cut)

@@ -8,13 +8,14 @@ from typing import TypeAlias
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import to_rgba
 from numpy.typing import NDArray
 
 from fasthclust._input import FloatArray
 from fasthclust._tree import Tree
 from fasthclust.plot._colors import Coloring
 from fasthclust.plot._geometry import MIXED, Lines, Skeleton, node_codes, stems_and_bars, thinned
-from fasthclust.plot._palettes import INK, rgb
+from fasthclust.plot._palettes import INK, lightness, rgb
 from fasthclust.plot._placement import Side, is_horizontal
 
 # From leaf positions and heights to points of the axes, with x and y along a new last axis.
@@ -61,7 +62,9 @@ def draw_branches(
 ) -> None:
     """`clusters` run from left to right, and leaves are `pitch` inches apart. Bars bend every `bar_step` positions."""
     codes = np.full(len(shape.size), MIXED) if clusters is None else node_codes(tree, clusters.codes)
-    colors = rgb(INK) if clusters is None else np.concatenate([rgb(INK), clusters.table])
+    background = to_rgba(ax.figure.figure.get_facecolor())
+    ink = rgb("white" if background[3] and lightness(np.array(background)) < 0.3 else INK)
+    colors = ink if clusters is None else np.concatenate([ink, clusters.table])
     # Small subtrees of a crowded tree get thin lines, so that the large ones stand out.
     widths = np.minimum(np.searchsorted(_WIDTHS, 0.3 * np.sqrt(72 * pitch * shape.size)), len(_WIDTHS) - 1)
     stems, bars = stems_and_bars(shape, (codes - MIXED) * len(_WIDTHS) + widths)

@@ -20,8 +20,9 @@ from fasthclust.plot._palettes import MISSING, UNASSIGNED, rgb
 Palette: TypeAlias = Mapping[Any, Any] | Sequence[Any] | str | Colormap | None
 Palettes: TypeAlias = Mapping[Any, Palette] | None
 
-# Whole numbers up to this are taken for the numbers of groups, and larger ones for measurements.
+# Whole numbers stand for groups if they are small, or if a few of them repeat, as years and doses do.
 _LARGEST_GROUP_NUMBER = 20
+_MOST_REPEATED = 6
 _MOST_QUALITATIVE_COLORS = 20
 
 
@@ -97,6 +98,8 @@ def color_clusters(
 
 def color_values(variable: Variable, palette: Palette = None) -> Coloring:
     """The colouring of a variable that is already joined."""
+    if variable.values.dtype.kind == "m":
+        variable = variable._replace(values=variable.values / np.timedelta64(1, "D"))
     if _is_continuous(variable, palette):
         return _color_continuously(variable, palette)
     return _color_categories(variable, palette, ("missing", MISSING))
@@ -133,7 +136,10 @@ def _is_continuous(variable: Variable, palette: Palette) -> bool:
         return False
     if palette is not None:
         return isinstance(palette, str | Colormap) and as_colormap(palette).N > _MOST_QUALITATIVE_COLORS
-    return present.dtype.kind == "M" or not np.isin(present, np.arange(-1, _LARGEST_GROUP_NUMBER + 1)).all()
+    if present.dtype.kind == "M" or (present != np.rint(present)).any():
+        return True
+    is_small = present.min() >= -1 and present.max() <= _LARGEST_GROUP_NUMBER
+    return not is_small and len(np.unique(present)) > min(_MOST_REPEATED, len(present) / 3)
 
 
 def _title(variable: Variable) -> str:

@@ -13,7 +13,7 @@ from fasthclust.plot._circular import draw_circular
 from fasthclust.plot._colors import Palette, Palettes, color_variable, color_variables
 from fasthclust.plot._cuts import branch_keys, cut_tree, given_clusters
 from fasthclust.plot._geometry import Skeleton, skeleton
-from fasthclust.plot._labels import MOST_BY_DEFAULT, LeafLabels, choose_labels
+from fasthclust.plot._labels import MOST_BY_DEFAULT, LeafLabels, choose_labels, names_all
 from fasthclust.plot._node_text import read_node_text
 from fasthclust.plot._panel import Panel, main_size
 from fasthclust.plot._placement import SIDES, Side, strip_bare
@@ -136,6 +136,7 @@ def _tip_labels(tree: Tree, shape: Skeleton, choice: Any, most: int) -> LeafLabe
     """A tip that stands for a cluster is labelled with its size."""
     if len(shape.tips) == len(tree):
         return choose_labels(choice, tree.labels, tree.order, most, "labels")
-    leaves = label_list(tree.labels, len(tree))
+    is_named = names_all(choice, tree.labels, len(tree))
+    leaves = label_list(choice if is_named else tree.labels, len(tree))
     names = [leaves[tip] if tip < len(tree) else f"n = {shape.size[tip]:,}" for tip in shape.tips.tolist()]
-    return choose_labels(choice, names, np.arange(len(names)), most, "labels")
+    return choose_labels(None if is_named else choice, names, np.arange(len(names)), most, "labels")

@@ -73,9 +73,7 @@ def skeleton(
 
     lowest, highest = tree.height[first_row:].min() if trim else tree.nodes.lowest, tree.nodes.highest
     extent = highest - lowest or abs(highest) or 1.0
-    floor = lowest - 0.05 * extent
-    if lowest >= 0:
-        floor = max(floor, 0.0) if trim else 0.0
+    floor = lowest - 0.05 * extent if trim or lowest < 0 else 0.0
     height = np.concatenate([np.full(n, floor), tree.height])
     if trim:
         height[ends] = floor

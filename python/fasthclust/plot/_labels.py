@@ -60,6 +60,11 @@ class LeafLabels(NamedTuple):
         return self._replace(size=size)
 
 
+def names_all(choice: Any, labels: Labels, count: int) -> bool:
+    """Whether `choice` supplies the names of leaves that have no `labels`."""
+    return labels is None and not isinstance(choice, str) and hasattr(choice, "__len__") and len(choice) == count
+
+
 def choose_labels(choice: Any, labels: Labels, order: NDArray[Any], most: int, what: str) -> LeafLabels:
     """`choice` is True for all labels, False for none, None for all unless there are over `most`, or some labels.
 
@@ -69,8 +74,10 @@ def choose_labels(choice: Any, labels: Labels, order: NDArray[Any], most: int, w
     names = label_list(labels, count)
     if choice is None or isinstance(choice, bool | np.bool_):
         places = np.arange(count if (count <= most if choice is None else choice) else 0)
-    elif labels is None and not isinstance(choice, str) and len(choice) == count:
+    elif names_all(choice, labels, count):
         return choose_labels(None, choice, order, most, what)
+    elif not hasattr(choice, "__len__"):
+        raise TypeError(f"{what} must be True, False or a list of labels, not {choice!r}.")
     else:
         wanted = dict.fromkeys([choice] if isinstance(choice, str) else label_list(choice, 0))
         known = set(names)
@@ -120,8 +127,11 @@ def draw_labels(
         return
     axis: Any = panel.ax.xaxis if is_horizontal(side) else panel.ax.yaxis
     axis.set_ticks_position(side)
-    axis.set_tick_params(length=0, pad=72 * (panel.stack(side, labels.width) + LABEL_GAP), labelsize=labels.size)
-    axis.set_ticks(positions, labels.texts, **_outward_style(side), **LITERAL)
+    width = labels.width
+    is_level = is_horizontal(side) and width < 0.9 * length / (positions[-1] + 1)
+    start = panel.stack(side, LABEL_GAP + line_height(labels.size) if is_level else width)
+    axis.set_tick_params(length=0, pad=72 * (start + LABEL_GAP), labelsize=labels.size)
+    axis.set_ticks(positions, labels.texts, **({} if is_level else _outward_style(side)), **LITERAL)
     if colors is not None:
         for text, color in zip(axis.get_ticklabels(), colors, strict=True):
             text.set_color(tuple(color))
