@@ -191,7 +191,8 @@ def _draw_links(ax: Axes, ends: NDArray[np.intp], shared: Coloring, height: floa
     lines = straight("left")(np.c_[starts, ends[starts]].astype(float), np.tile([0.0, 1.0], (len(ends), 1)))
     colors = np.where(shared.codes[:, None] > 0, shared.colors, rgb(MISSING))[starts]
     width = np.clip(0.15 * 72 * height / len(ends), 0.3, 1.2)
-    ax.add_collection(LineCollection(list(lines), colors=colors, linewidths=width, gid="links"), autolim=False)
+    alpha = np.clip(72 * height / len(ends) / width, 0.03, 1)  # so that a crowd of lines shows its density
+    ax.add_collection(LineCollection(list(lines), colors=colors, linewidths=width, alpha=alpha), autolim=False)
     ax.set_xlabel(f"Entanglement {tangle:.3f}", size=TEXT_SIZE, labelpad=17, **LITERAL)
 
 
