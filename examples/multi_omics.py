@@ -36,9 +36,9 @@ def joint_nmf(blocks: list[np.ndarray], k: int) -> tuple[np.ndarray, np.ndarray]
 
 
 def latent_factors(blocks: list[np.ndarray], k: int) -> tuple[np.ndarray, np.ndarray]:
-    """k-means on k - 1 Gaussian factors with a noise variance for each feature: iCluster without its lasso."""
-    factors = FactorAnalysis(max(k - 1, 2), svd_method="lapack").fit_transform(np.hstack(blocks))
-    return factors, KMeans(k, n_init=10, random_state=0).fit_predict(factors[:, : k - 1])
+    """k-means on Gaussian factors with a noise variance for each feature: iCluster without its lasso."""
+    factors = FactorAnalysis(k, svd_method="lapack").fit_transform(np.hstack(blocks))
+    return factors, KMeans(k, n_init=10, random_state=0).fit_predict(factors)
 
 
 def multiple_factor_analysis(blocks: list[np.ndarray], k: int) -> tuple[np.ndarray, np.ndarray]:

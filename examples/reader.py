@@ -76,7 +76,7 @@ def read_table(path: Path, decimal: str = ".") -> pd.DataFrame:
 
 def read_sheet(path: Path, decimal: str = ".") -> pd.DataFrame:
     sheet = _read_cells(path)
-    _require_distinct(sheet.index, path)
+    _require_distinct(sheet.index, path, "first column")
     for name, column in sheet.items():
         numbers, levels = _numbers(column, decimal), column.dropna().unique()
         if numbers.nunique() == len(levels) and numbers.count() == column.count():
@@ -121,7 +121,7 @@ def _read_cells(path: Path) -> pd.DataFrame:
     names, body = cells.iloc[0], cells.iloc[1:]
     if names.iloc[1:].eq("").any() or body.iloc[:, 0].eq("").any():
         sys.exit(f"{path} has a row or a column without a name. Name it or remove it.")
-    _require_distinct(names.iloc[1:], path)
+    _require_distinct(names.iloc[1:], path, "header")
     body = body.set_index(body.columns[0]).set_axis(list(names.iloc[1:]), axis=1).rename_axis(names.iloc[0])
     return body.mask(body.map(str.casefold).isin(MISSING))
 
@@ -131,6 +131,6 @@ def _is_header_from_r(rows: list[tuple[int, list[str]]]) -> bool:
     return all(rows[0][1]) and {len(row) for _, row in rows[1:]} == {len(rows[0][1]) + 1}
 
 
-def _require_distinct(names: pd.Index | pd.Series, path: Path) -> None:
+def _require_distinct(names: pd.Index | pd.Series, path: Path, where: str) -> None:
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        sys.exit(f"{path} has {repeated[0]!r} more than once. Make the names unique.")
+        sys.exit(f"{path} has {repeated[0]!r} more than once among the names in its {where}. Make them unique.")

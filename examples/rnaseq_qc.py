@@ -21,7 +21,10 @@ def simulate() -> tuple[pd.DataFrame, pd.Series]:
     change = random.normal(0, 1, (600, 1)) * (random.random((600, 1)) < 0.25)
     mean = random.lognormal(5, 1.5, (600, 1)) * np.exp(change * purity) * random.uniform(0.5, 2, 12)
     names = [f"{kind}_{number}" for kind in ("tumour", "normal") for number in range(1, 7)]
-    counts = pd.DataFrame(random.negative_binomial(12, 12 / (12 + mean)), columns=names).rename(index="gene{}".format)
+    size = 1 / (0.05 + 3 / mean)
+    counts = pd.DataFrame(random.negative_binomial(size, size / (size + mean)), columns=names).rename(
+        index="gene{}".format
+    )
     return counts, pd.Series(["tumour"] * 6 + ["normal"] * 6, names, name="simulated condition")
 
 
@@ -45,14 +48,14 @@ else:
 expression = stabilize(require_complete(counts))
 
 methods, trees = ("complete", "average", "single"), {}
-figure, axes = plt.subplots(2, 3, figsize=(10, 6), dpi=110)
+figure, axes = plt.subplots(2, 3, figsize=(11, 6), dpi=100, width_ratios=[2, 2, 3])
 figure.subplots_adjust(0.01, 0.01, 0.99, 0.94, wspace=0.05, hspace=0.2)
 for row, scaling in zip(axes, ("unscaled", "scaled"), strict=True):
     distances = fh.dist(expression, of="columns", scale=scaling == "scaled")
     print(f"{scaling}: the conditions have a mean silhouette width of {fh.silhouette(distances, condition).mean:.2f}")
     for ax, method in zip(row, methods, strict=True):
         tree = trees[scaling, method] = fh.hclust(distances, method)
-        fh.plot.dendrogram(tree, color_by=condition, title=f"{method}, {scaling}", legend=ax is axes[0, -1], ax=ax)
+        fh.plot.dendrogram(tree, color_by=condition, title=f"{method}, {scaling}", legend=ax is row[-1], ax=ax)
         clusters = tree.cut(k=condition.nunique())
         usual = condition.groupby(clusters).transform(lambda members: members.mode().get(0))
         strays = condition.index[condition.notna() & condition.ne(usual)]

@@ -34,8 +34,8 @@ found = pd.DataFrame({f"average, {name}": tree.cut(k=k) for name, tree in trees.
 found["Ward"] = fh.hclust(euclidean, "ward.D2").cut(k=k)
 found["k-means"] = KMeans(k, n_init=10, random_state=0).fit_predict(samples) + 1
 found["PAM"] = KMedoids(k, method="pam", init="build").fit_predict(euclidean.square().to_numpy()) + 1
-for name, clusters in found.items():
-    print(pd.crosstab(tissue, clusters), end="\n\n")
+for name in found:
+    print(pd.crosstab(tissue, found[name]), end="\n\n")
 scores = {
     "adjusted Rand with tissue": found[known].apply(adjusted_rand_score, args=[tissue[known]]),
     "with the Euclidean tree": found.apply(adjusted_rand_score, args=[found["average, Euclidean"]]),

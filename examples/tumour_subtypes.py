@@ -12,7 +12,7 @@ import fasthclust as fh
 
 parser = command_line(__doc__, "the subtype, where it is known")
 parser.add_argument("--genes", type=int, default=500, help="how many of the most variable genes to use")
-parser.add_argument("--threshold", type=float, default=0.4, help="the least correlation that assigns a sample")
+parser.add_argument("--threshold", type=float, default=0.3, help="the least correlation that assigns a sample")
 args = parser.parse_args()
 if args.tables or args.samples:
     (expression,), sheet = read_study(args)

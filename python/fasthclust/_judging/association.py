@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fasthclust._input import FloatArray, Variable
-from fasthclust._judging.groups import Groups, as_groups, cross_table
+from fasthclust._judging.groups import Groups, as_groups
 
 _MOST_CODED_LEVELS = 12
 _RANDOM_TABLES = 9_999
+_TABLES_AT_ONCE = 303
+_MOST_SIMULATED_CELLS = 1_000
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ].*)?")
 
 
@@ -35,7 +37,7 @@ class Association(NamedTuple):
     rescaled to reach 1, so that it does not favour variables with many levels.
     """
 
-    count: int
+    n: int
     effect: float = np.nan
     excess: float = np.nan
     p: float = np.nan
@@ -95,8 +97,9 @@ def associate(first: Factor, second: Factor, random: np.random.Generator) -> Ass
     else:
         statistic, p = _chi_squared(a, b, a_sizes, b_sizes, random)
         share = statistic / (count * min(freedoms))
-    share, chance = min(share, 1.0), max(freedoms) / (count - 1)
-    return Association(count, float(np.sqrt(share)), max(0.0, (share - chance) / (1 - chance)), float(p))
+    chance = max(freedoms) / (count - 1)
+    excess = float(np.clip((share - chance) / (1 - chance), 0, 1))
+    return Association(count, min(float(np.sqrt(share)), 1.0), excess, float(p))
 
 
 def _unit_ranks(codes: NDArray[Any], sizes: NDArray[Any]) -> FloatArray:
@@ -111,26 +114,36 @@ def _share_between(codes: NDArray[Any], sizes: NDArray[Any], ranks: FloatArray) 
 def _chi_squared(
     a: NDArray[Any], b: NDArray[Any], a_sizes: NDArray[Any], b_sizes: NDArray[Any], random: np.random.Generator
 ) -> tuple[float, float]:
-    """Pearson's statistic and its p-value, which for a sparse table comes from random tables with its margins."""
+    """Pearson's statistic and its p-value, which for a sparse table cannot come from the usual distribution."""
     from scipy.special import chdtrc
+
+    count, rows, columns = len(a), len(a_sizes), len(b_sizes)
+    cells, counts = np.unique(a * columns + b, return_counts=True)
+    observed = count * max(0.0, (counts / a_sizes[cells // columns] * counts / b_sizes[cells % columns]).sum() - 1)
+    if a_sizes.min() * b_sizes.min() >= 5 * count:
+        return observed, chdtrc((rows - 1) * (columns - 1), observed)
+    if rows * columns <= _MOST_SIMULATED_CELLS:
+        return observed, _simulated_p(observed, a_sizes, b_sizes, random)
+    # A chi-squared curve with the statistic's exact mean and variance under permutation (Haldane 1940, Dawson 1954).
+    even = np.array([(len(sizes) - 1) * (count - len(sizes)) / (count - 1) for sizes in (a_sizes, b_sizes)])
+    uneven = np.array([(count * (1 / sizes).sum() - len(sizes) ** 2) / (count - 2) for sizes in (a_sizes, b_sizes)])
+    mean = count * (rows - 1) * (columns - 1) / (count - 1)
+    variance = 2 * count / (count - 3) * (even - uneven).prod() + count**2 / (count - 1) * uneven.prod()
+    return observed, chdtrc(2 * mean**2 / variance, 2 * mean / variance * observed)
+
+
+def _simulated_p(observed: float, a_sizes: NDArray[Any], b_sizes: NDArray[Any], random: np.random.Generator) -> float:
+    """From random tables with these margins. Drawing stops once the answer is plainly no (Besag and Clifford 1991)."""
     from scipy.stats import random_table
 
-    expected = np.outer(a_sizes, b_sizes) / len(a)
-
-    def statistic(tables: NDArray[Any]) -> Any:
-        return ((tables - expected) ** 2 / expected).sum(axis=(-2, -1))
-
-    observed = statistic(cross_table(a, b, expected.shape))
-    if expected.min() >= 5:
-        return observed, chdtrc((len(a_sizes) - 1) * (len(b_sizes) - 1), observed)
-    # Drawing stops once the answer is plainly no (Besag and Clifford 1991, Biometrika 78:301).
+    expected = np.outer(a_sizes, b_sizes) / a_sizes.sum()
     draw = random_table(a_sizes, b_sizes, seed=random).rvs
-    step = int(np.clip(250_000 // expected.size, 1, 1_111))
     drawn = as_extreme = 0
     while drawn < _RANDOM_TABLES and as_extreme < 200:
-        as_extreme += np.count_nonzero(statistic(draw(step)) >= observed * (1 - 1e-12))
-        drawn += step
-    return observed, (as_extreme + 1) / (drawn + 1)
+        statistics = ((draw(_TABLES_AT_ONCE) - expected) ** 2 / expected).sum(axis=(1, 2))
+        as_extreme += int(np.count_nonzero(statistics >= observed - 1e-9 * (1 + observed)))
+        drawn += _TABLES_AT_ONCE
+    return (as_extreme + 1) / (drawn + 1)
 
 
 def adjust(p_values: FloatArray) -> FloatArray:

@@ -49,7 +49,7 @@ class Clusterer:
         """For each k, a row of cluster codes from 0 without gaps."""
         if self.is_tree:
             tree = hclust(data, self.method, self.metric, threads=self.threads, progress=False)
-            return np.asarray(tree.cut(k=list(ks), progress=False)).T - 1
+            return np.asarray(tree.cut(k=list(ks), progress=False) - 1).T
         if self._is_estimator and self.method.get_params().get("metric") == "precomputed":
             values = np.asarray(dist(data, self.metric, threads=self.threads, progress=False).square())
         else:

@@ -89,7 +89,7 @@ class _Reference:
     low: FloatArray
     high: FloatArray
     axes: FloatArray | None = None
-    center: FloatArray | None = None
+    center: FloatArray | float = 0.0
 
     def __call__(self, _: object, random: np.random.Generator) -> FloatArray:
         points = random.uniform(self.low, self.high, (self.count, len(self.low)))

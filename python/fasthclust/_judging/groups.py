@@ -23,7 +23,8 @@ class Groups(NamedTuple):
 
     def name_each(self, codes: NDArray[Any]) -> NDArray[Any]:
         """The names for some codes, with None for -1."""
-        return np.array([*self.names.tolist(), None], dtype=object)[codes] if (codes < 0).any() else self.names[codes]
+        names = np.append(self.names.astype(object), np.array(None)) if (codes < 0).any() else self.names
+        return names.take(codes)
 
 
 def as_groups(variable: Variable, unassigned: Any = None) -> Groups:

@@ -39,12 +39,14 @@ def run_replicates(
     import joblib
 
     entropy = random.integers(2**63, size=2).tolist()
+    backend = joblib.parallel.get_active_backend()[0]
+    return_as = "generator" if backend.supports_return_generator else "list"
     results: list[Result] = []
     with Reporter(progress, description) as report:
-        shared = _share(job, joblib.parallel.get_active_backend()[0])
+        shared = _share(job, backend)
         for attempt in range(1, _MOST_ATTEMPTS + 1):
             # Local processes map arrays above this size from one file, and do not get them with each task.
-            parallel = joblib.Parallel(n_jobs, return_as="generator", max_nbytes="16K")
+            parallel = joblib.Parallel(n_jobs, return_as=return_as, max_nbytes="16K")
             left = range(len(results), len(tasks))
             try:
                 for result in parallel(joblib.delayed(_run)(shared, tasks[i], [*entropy, i]) for i in left):
@@ -70,9 +72,14 @@ def _share(job: Any, backend: Any) -> Any:
     if type(backend).__name__ != "DaskDistributedBackend":
         return job
     import dask
+    from distributed import fire_and_forget
 
-    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 EB"}):
-        return backend.client.submit(_identity, job, pure=False)
+    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}):
+        future = backend.client.submit(_identity, job, pure=False)
+    # Tasks go to the workers that hold their data, so each fetches it now.
+    for worker in backend.client.nthreads():
+        fire_and_forget(backend.client.submit(id, future, workers=[worker], allow_other_workers=True, pure=False))
+    return future
 
 
 def _identity(job: Any) -> Any:

@@ -35,4 +35,5 @@ class Report(dict[Any, NDArray[Any]]):
 def _cell(value: Any) -> str:
     if not isinstance(value, float | np.floating):
         return str(value)
+    value = float(value)
     return "-" if np.isnan(value) else f"{value:.0f}" if 1e3 <= abs(value) < 1e9 else f"{value:.3g}"

@@ -119,7 +119,7 @@ def batch_screen(
 
     split = len(factors) * len(targets)
     tests, among = _tabulate(pairs[:split], found[:split]), _tabulate(pairs[split:], found[split:])
-    flagged = (among["effect"] >= _LARGE_EFFECT) & (among["q"] < _SIGNIFICANT)
+    flagged = (among["effect"] >= _LARGE_EFFECT - 1e-9) & (among["q"] < _SIGNIFICANT)
     confounded = Report({name: column[flagged] for name, column in among.items()})
     excess = np.reshape([association.excess for association in found[:split]], (len(factors), -1))
     crosstabs = {factor.name: _crosstab(factor, targets[0]) for factor in factors if not factor.is_numeric}
@@ -136,7 +136,7 @@ def _tabulate(pairs: list[tuple[Factor, Factor]], found: list[Association]) -> R
     return Report(
         variable=_objects([first.name for first, _ in pairs]),
         against=_objects([second.name for _, second in pairs]),
-        n=np.array([association.count for association in found], dtype=int),
+        n=np.array([association.n for association in found], dtype=int),
         effect=np.array([association.effect for association in found]),
         p=p,
         q=adjust(p),

@@ -17,6 +17,8 @@ from fasthclust._input.kinds import is_frame, is_pandas
 from fasthclust._judging.groups import as_groups
 from fasthclust._judging.source import naming_pairs, read_source
 
+_SERIES_NAMES = ("width", "neighbor", "cluster")
+
 
 @dataclass(frozen=True, eq=False)
 class Silhouette:
@@ -105,16 +107,15 @@ def silhouette(
     means = np.array(
         [row[own >= 0].mean() if own.max() >= 0 else np.nan for row, own in zip(widths, codes, strict=True)]
     )
+    results, labels = (widths, neighbors, joined), source.labels
     if not several:
-        fields = {"width": widths[0], "neighbor": neighbors[0], variables[0].name or "cluster": joined[0]}
-        widths, neighbors, joined = (per_observation(values, source.labels, name) for name, values in fields.items())
-        return Silhouette(widths, neighbors, joined, float(means[0]), source.labels)
-    names = clusters.columns if is_pandas(clusters, "DataFrame") and clusters.shape[1] == len(means) else None
-    columns = [variable.name for variable in variables]
-    widths, neighbors, joined = (
-        per_observation(_side_by_side(x), source.labels, columns) for x in (widths, neighbors, joined)
+        widths, neighbors, joined = map(per_observation, [x[0] for x in results], [labels] * 3, _SERIES_NAMES)
+        return Silhouette(widths, neighbors, joined, float(means[0]), labels)
+    names = [variable.name for variable in variables]
+    widths, neighbors, joined = (per_observation(_side_by_side(x), labels, names) for x in results)
+    return Silhouette(
+        widths, neighbors, joined, per_observation(means, getattr(widths, "columns", None), "mean"), labels
     )
-    return Silhouette(widths, neighbors, joined, per_observation(means, names, "mean"), source.labels)
 
 
 def _side_by_side(columns: Sequence[NDArray[Any]] | FloatArray) -> NDArray[Any]:

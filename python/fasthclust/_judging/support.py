@@ -203,8 +203,9 @@ def _plan(table: Table, tree: Tree, method: str, metric: Metric, threads: int | 
         return _OneByOne(table.values, tree, method, metric, threads), int(
             np.clip(2**22 // (count * max(count, features)), 1, 64)
         )
-    # A centre that outliers cannot move keeps the core's sums of squares from cancelling. A power of two changes no digit.
+    # A median keeps the core's sums of squares from cancelling, and a power of two keeps them in range.
     values = table.values - np.nanmedian(table.values, axis=1, keepdims=True) if name == "correlation" else table.values
     largest = np.nanmax(np.abs(values), axis=1 if name in ("correlation", "cosine") else None, keepdims=True)
     job = _SideBySide(np.ldexp(values, -np.frexp(largest)[1]), tree, method, name, thread_count(threads))
-    return job, 32 * int(np.clip(2**17 // features, 2, 32))
+    # In groups of 32: some megabytes of draws and about a second of work, but enough for a few threads.
+    return job, 32 * int(np.clip(min(2**17 // features, 2**31 // (count**2 * (features + 640))), 4, 32))

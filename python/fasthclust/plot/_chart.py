@@ -2,8 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from matplotlib.ticker import MaxNLocator
+
 from fasthclust.plot._panel import Panel
 from fasthclust.plot._text import LITERAL, NOTE_SIZE, TEXT_SIZE
+
+
+class TicksInView(MaxNLocator):
+    """Round numbers, without those just beyond the limits."""
+
+    def tick_values(self, vmin: float, vmax: float) -> Sequence[float]:
+        slack = 1e-9 * abs(vmax - vmin)
+        low, high = sorted((vmin, vmax))
+        return [tick for tick in super().tick_values(vmin, vmax) if low - slack <= tick <= high + slack]
 
 
 def label_axes(panel: Panel, x: str, y: str | None) -> None:
@@ -19,4 +32,5 @@ def label_axes(panel: Panel, x: str, y: str | None) -> None:
     if y is not None:
         panel.ax.set_ylabel(y, size=TEXT_SIZE, **LITERAL)
     for axis in (panel.ax.xaxis, panel.ax.yaxis):
-        axis.get_offset_text().set_size(NOTE_SIZE)
+        axis.set_major_locator(TicksInView(7, steps=[1, 2, 5, 10]))
+        axis.get_offset_text().set_fontsize(NOTE_SIZE)

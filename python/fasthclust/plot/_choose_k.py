@@ -5,9 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
-from fasthclust.plot._chart import label_axes
+from fasthclust.plot._chart import TicksInView, label_axes
 from fasthclust.plot._palettes import INK, MISSING, UNASSIGNED
 from fasthclust.plot._panel import Panel
 from fasthclust.plot._text import LITERAL, TITLE_SIZE
@@ -48,7 +47,7 @@ def choose_k(result: KChoice, *, title: str | None = None) -> Figure:
         vote = result.votes[name]
         ax.plot(vote, table[name][vote - 1], "o", ms=10, mfc="none", mec="#d55e00", mew=1.3, clip_on=False)
         ax.set_xlim(0.5, table["k"][-1] + 0.5)
-        ax.xaxis.set_major_locator(MaxNLocator(12, integer=True))
+        ax.xaxis.set_major_locator(TicksInView(12, integer=True))
         panel.finish(0, 0)
     axes[-1].axhline(result.strength.cutoff, color=UNASSIGNED, lw=0.8, ls="--")
     axes[-1].set_ylim(0, 1.06)

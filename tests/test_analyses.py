@@ -1,0 +1,119 @@
+"""The five analyses in examples/, on their own data and on a user's files."""
+
+import gzip
+import importlib
+import re
+import runpy
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from figure_checks import close_figures  # noqa: F401
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+TABLE = "gene,a,b\ng1,1.5,2\ng2,NA,-4\n"
+
+
+@pytest.fixture
+def reader(monkeypatch):
+    monkeypatch.syspath_prepend(EXAMPLES)
+    return importlib.import_module("reader")
+
+
+@pytest.fixture
+def run(reader, monkeypatch, tmp_path, capsys):
+    def run(name, *arguments):
+        monkeypatch.setattr(sys, "argv", [name, *map(str, arguments), "--out", str(tmp_path / "figures")])
+        runpy.run_path(str(EXAMPLES / f"{name}.py"), run_name="__main__")
+        printed = capsys.readouterr().out
+        saved = re.findall(r"Saved (.*)", printed)
+        assert saved
+        assert all(Path(path).stat().st_size > 5000 for path in saved)
+        return printed
+
+    return run
+
+
+@pytest.fixture
+def files(tmp_path):
+    """Counts for two clear groups, and a sample sheet in another order."""
+    random = np.random.default_rng(0)
+    group = np.arange(12) % 2
+    mean = random.lognormal(5, 1, (120, 1)) * random.lognormal(0, 1, (120, 2))[:, group]
+    names = [f"{number:03}" for number in range(12)]
+    pd.DataFrame(random.negative_binomial(50, 50 / (50 + mean)), columns=names).to_csv(tmp_path / "table.csv")
+    sheet = pd.DataFrame({"kind": np.array(["x", "y"])[group], "day": [f"13/0{g + 1}/2024" for g in group]}, names)
+    sheet.sample(frac=1, random_state=0).to_csv(tmp_path / "sheet.tsv", sep="\t")
+    return tmp_path / "table.csv", "--samples", tmp_path / "sheet.tsv"
+
+
+@pytest.mark.parametrize(
+    ("name", "finding"),
+    [
+        ("rnaseq_qc", r"complete: in a cluster of another condition: tumour_6\n"),
+        ("tissues", r"\nWard +0\.87 "),
+        ("tumour_subtypes", r"\nleukemia( +0)+ +6( +0)+\n"),
+        ("batch_effects", r"confounded_with\n +date +date, by \w+ .* disease\n"),
+        ("multi_omics", r"Multiple factor analysis: adjusted Rand index (1\.00|0\.9)"),
+    ],
+)
+def test_an_analysis_finds_what_its_own_data_holds(run, name, finding):
+    assert re.search(finding, run(name))
+
+
+@pytest.mark.filterwarnings("ignore:The dispersion trend")
+@pytest.mark.parametrize(
+    ("name", "options", "finding"),
+    [
+        ("rnaseq_qc", "--column kind", r"single: in a cluster of another condition: none"),
+        ("tissues", "--column kind", r"\nPAM +1\.0 "),
+        ("tumour_subtypes", "--column kind", r"\nx +6 +0\ny +0 +6"),
+        ("batch_effects", "--column day --date-format %d/%m/%Y -k 2", r"2024-01-13 +6 +0\n2024-02-13 +0 +6"),
+        ("multi_omics", "--column kind", r"Joint NMF: adjusted Rand index 1\.00"),
+    ],
+)
+def test_an_analysis_takes_a_table_and_a_sample_sheet(run, files, name, options, finding):
+    assert re.search(finding, run(name, *files, *options.split()))
+
+
+def test_the_user_is_asked_for_what_is_ambiguous(run, files):
+    with pytest.raises(SystemExit, match="--column: kind, day"):
+        run("tissues", *files)
+    with pytest.raises(SystemExit, match="Set --date-format"):
+        run("batch_effects", *files, "--column", "day")
+    with pytest.raises(SystemExit, match="and --samples"):
+        run("tissues", files[0])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TABLE.replace(",", "\t"),
+        TABLE.replace(",", ";").replace("\n", "\r\n"),
+        "\ufeff" + TABLE.replace(",", " , "),
+        "Expression\n\n" + TABLE + ",,\n",
+        '"a","b"\n"g1",1.5,2\n"g2",,-4\n',
+    ],
+)
+def test_tables_read_the_same_however_they_were_saved(reader, tmp_path, text):
+    (path := tmp_path / "table.gz").write_bytes(gzip.compress(text.encode()))
+    expected = pd.DataFrame({"a": [1.5, np.nan], "b": [2.0, -4]}, ["g1", "g2"])
+    pd.testing.assert_frame_equal(reader.read_table(path), expected, check_names=False, check_index_type=False)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("gene;a;b\ng1;1,5;2\n", r"'1,5' \(row 'g1', column 'a'\).*--decimal"),
+        (TABLE + "g3,1\n", "line 4 has 2 cells"),
+        (TABLE + "Total,1.5,-2\n", "row of totals"),
+        (TABLE.replace(",b", ",a"), "'a' more than once"),
+        ("", "needs a header"),
+    ],
+)
+def test_a_doubtful_table_is_refused(reader, tmp_path, text, message):
+    (path := tmp_path / "table.csv").write_text(text)
+    with pytest.raises(SystemExit, match=message):
+        reader.read_table(path)
