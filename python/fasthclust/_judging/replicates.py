@@ -78,7 +78,8 @@ def _share(job: Any, backend: Any) -> Any:
         future = backend.client.submit(_identity, job, pure=False)
     # Tasks go to the workers that hold their data, so each fetches it now.
     for worker in backend.client.nthreads():
-        fire_and_forget(backend.client.submit(id, future, workers=[worker], allow_other_workers=True, pure=False))
+        fetch = backend.client.submit(id, future, workers=[worker], allow_other_workers=True, pure=False)
+        fire_and_forget(fetch)  # type: ignore[no-untyped-call]
     return future
 
 
