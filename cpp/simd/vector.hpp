@@ -9,6 +9,13 @@
 #include "simd/dispatch.hpp"
 #include "support/types.hpp"
 
+// Unrolls a loop over a register tile early enough for the tile to stay in registers.
+#ifdef __GNUC__
+#define FASTHCLUST_UNROLL _Pragma("GCC unroll 16")
+#else
+#define FASTHCLUST_UNROLL
+#endif
+
 namespace fasthclust {
 
 constexpr InstructionSet compiled_set = InstructionSet::FASTHCLUST_KERNEL_SET;

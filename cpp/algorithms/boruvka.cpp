@@ -1,0 +1,136 @@
+#include "algorithms/boruvka.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "support/atomic_min.hpp"
+
+namespace fasthclust {
+namespace {
+
+constexpr Index grain = 8192;
+
+class Forest {
+ public:
+  Forest(Neighborhood& space, Team& team)
+      : space_(space),
+        team_(team),
+        component_(space.count()),
+        sizes_(space.count(), 1),
+        shortest_(space.count()),
+        exits_(space.count()),
+        doubtful_(space.count()) {
+    std::iota(component_.begin(), component_.end(), 0);
+  }
+
+  Index components() const { return std::ssize(sizes_); }
+
+  // Appends the round's edges.
+  void grow(Merges& edges) {
+    const auto largest = static_cast<Id>(std::ranges::max_element(sizes_) - sizes_.begin());
+    std::fill_n(shortest_.begin(), components(), infinity);
+    std::fill_n(exits_.begin(), components(), std::numeric_limits<Id>::max());
+    space_.restrict({.groups = component_, .limits = shortest_, .births = {}});
+
+    for_each_point([&](Id x) {
+      if (space_[x].id == no_id) return;
+      if (component_[space_[x].id] == component_[x]) {
+        space_.forget(x);
+      } else {
+        atomic_min(shortest_[component_[x]], space_[x].distance);
+      }
+    });
+    if (space_.has_lists()) space_.recall(in_doubt(largest));
+    if (space_.can_search()) space_.search(in_doubt(largest));
+
+    // A point that may still hide a shorter edge blocks its component.
+    for_each_point([&](Id x) {
+      const auto [neighbor, distance] = space_[x];
+      const Id own = component_[x];
+      if (neighbor == no_id ? distance < shortest_[own] : distance == shortest_[own]) {
+        atomic_min(exits_[own], neighbor == no_id ? no_id : x);
+      }
+    });
+    exits_[largest] = no_id;
+    join(edges);
+  }
+
+ private:
+  template <class Body>
+  void for_each_point(const Body& body) {
+    team_.for_ranges(space_.count(), grain, [&](Index begin, Index end, int) {
+      for (auto x = static_cast<Id>(begin); x < end; ++x) body(x);
+    });
+  }
+
+  // The points that might have an edge as short as their component's shortest so far.
+  std::span<Id> in_doubt(Id skipped) {
+    std::vector<Index> counts(ceil_div(space_.count(), grain));
+    team_.for_ranges(space_.count(), grain, [&](Index begin, Index end, int) {
+      Index next = begin;
+      for (auto x = static_cast<Id>(begin); x < end; ++x) {
+        doubtful_[next] = x;
+        next += Index{space_[x].id == no_id} & Index{component_[x] != skipped} &
+                Index{space_[x].distance <= shortest_[component_[x]]};
+      }
+      counts[begin / grain] = next - begin;
+    });
+    Id* end = doubtful_.data() + counts[0];
+    for (Index part = 1; part < std::ssize(counts); ++part) {
+      const Id* first = &doubtful_[part * grain];
+      end = end == first ? end + counts[part] : std::copy(first, first + counts[part], end);
+    }
+    return {doubtful_.data(), end};
+  }
+
+  // Edges of equal length can close a cycle, of which any one may be left out.
+  void join(Merges& edges) {
+    UnionFind joined(components());
+    for (Id c = 0; c < components(); ++c) {
+      const Id x = exits_[c];
+      if (x == no_id || x >= space_.count()) continue;
+      const Id from = joined.find(c);
+      const Id to = joined.find(component_[space_[x].id]);
+      if (from == to) continue;
+      joined.attach(std::max(from, to), std::min(from, to));
+      edges.push_back({x, space_[x].id, space_[x].distance});
+    }
+    std::vector<Id>& renamed = exits_;
+    std::vector<Id> sizes;
+    for (Id c = 0; c < components(); ++c) {
+      if (joined.is_root(c)) sizes.push_back(0);
+      renamed[c] = joined.is_root(c) ? static_cast<Id>(sizes.size() - 1) : renamed[joined.find(c)];
+      sizes[renamed[c]] += sizes_[c];
+    }
+    sizes_ = std::move(sizes);
+    for_each_point([&](Id x) { component_[x] = renamed[component_[x]]; });
+  }
+
+  Neighborhood& space_;
+  Team& team_;
+  std::vector<Id> component_;  // by point
+  std::vector<Id> sizes_;      // by component, as are the next two
+  std::vector<double> shortest_;
+  std::vector<Id> exits_;  // the point at which the shortest edge starts
+  Buffer<Id> doubtful_;
+};
+
+}  // namespace
+
+Merges boruvka_spanning_tree(Neighborhood& space, Team& team) {
+  Merges edges;
+  edges.reserve(space.count());
+  Forest forest(space, team);
+  for (Index before = -1; forest.components() > 1 && std::ssize(edges) > before;) {
+    before = std::ssize(edges);
+    forest.grow(edges);
+    if (before == 0 && space.on_tie() == OnTie::give_up) require_distinct_heights(edges);
+    team.report(1 - std::log(forest.components()) / std::log(space.count()));
+  }
+  space.restrict({});
+  return edges;
+}
+
+}  // namespace fasthclust

@@ -1,0 +1,50 @@
+#include "algorithms/closest_pairs.hpp"
+
+#include <numeric>
+#include <vector>
+
+#include "support/indexed_heap.hpp"
+
+namespace fasthclust {
+
+Merges merge_closest_pairs(Neighborhood& space, Team& team) {
+  constexpr Id gone = std::numeric_limits<Id>::max();
+  const Index n = space.count();
+  std::vector<Id> everyone(n);
+  std::iota(everyone.begin(), everyone.end(), 0);
+  space.search(everyone);
+  std::vector<Id> births(n, 0);
+  space.restrict({.groups = {}, .limits = {}, .births = births});
+  IndexedHeap<double> bounds(n, [&](Id x) { return space[x].distance; });
+  const auto look_around = [&](Id x) {
+    space.search({&x, 1});
+    bounds.change(x, space[x].distance);
+  };
+
+  Merges merges;
+  merges.reserve(n);
+  while (std::ssize(merges) < n - 1) {
+    team.checkpoint();
+    const Id x = bounds.top().id;
+    const auto [y, height] = space[x];
+    if (births[y] > births[x]) {
+      look_around(x);
+      continue;
+    }
+    Merge& merge = merges.emplace_back(Merge{x, y, height});
+    space.merge({&merge, 1});
+    births[merge.a] = gone;
+    births[merge.b] = static_cast<Id>(merges.size());
+    bounds.remove(merge.a);
+    if (space.on_tie() == OnTie::give_up) {
+      bounds.change(merge.b, infinity);
+      if (within_rounding(height, bounds.top().key)) throw Tie();
+    }
+    look_around(merge.b);
+    team.report(static_cast<double>(merges.size()) / n);
+  }
+  space.restrict({});
+  return merges;
+}
+
+}  // namespace fasthclust

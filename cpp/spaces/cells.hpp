@@ -1,0 +1,62 @@
+// The finder for many features. It groups the centres into cells, skips the cells whose ball is out of reach, and
+// filters the others with a float32 matrix product.
+//
+// Points and queries are taken relative to the middle of the cell. With q and y such vectors, and u = 2^-24, the
+// computed |y|^2 - 2 q.y is within (2 d + 16) u (|q|^2 + |y|^2) of the true one: rounding q and y costs 2 u |q| |y|
+// twice, and each of the d sums costs u (|y|^2 + 2 |q| |y|) (Higham 2002, section 3.1). Both norms are lowered by
+// that share, which makes the result a lower bound. It stays tight for a cluster that is far from the origin.
+#pragma once
+
+#include <vector>
+
+#include "spaces/centroids.hpp"
+#include "spaces/finder.hpp"
+
+namespace fasthclust {
+
+class Cells final : public Finder {
+ public:
+  Cells(const Centroids& centroids, Team& team);
+
+  void search(std::span<Probe* const> probes, int part, int parts) const override;
+  int useful_parts() const override;
+  bool gains_from_order() const override { return true; }
+  Index place(Id x) const override { return places_[x]; }
+  void follow(std::span<const Merge> merges) override;
+  void regroup(std::span<const Id> groups) override;
+
+ private:
+  struct Cell {
+    Index begin = 0;
+    Index end = 0;
+    std::vector<double> middle;
+    double scale = 1;  // a power of two that brings the cell into the range of float32
+    double radius = 0;
+    double greatest_term = -infinity;
+    Id group = no_id;
+  };
+  class Scan;
+
+  void build(std::vector<Id> live);
+  void pack(Cell& cell, std::span<const Id> members);
+  bool write_point(Cell& cell, Index place, Id x);
+  double square_from(const double* middle, Id x) const;
+
+  const Centroids& centroids_;
+  Team& team_;
+  const SearchKernels& kernels_;
+  Index features_;
+  double kept_share_;  // of a norm, after the bound on the error
+  Index live_ = 0;
+  Index built_with_ = 0;
+  std::vector<Cell> cells_;
+  Buffer<Id> places_;  // by id, as is the next
+  Buffer<Id> homes_;
+  std::vector<Id> ids_;  // by place, as are the rest
+  std::vector<Id> groups_;
+  std::vector<float> norms_;
+  std::vector<float> terms_;
+  Buffer<float> points_;
+};
+
+}  // namespace fasthclust

@@ -1,0 +1,148 @@
+#include "spaces/kd_tree.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "simd/dispatch.hpp"
+#include "spaces/kd_order.hpp"
+
+namespace fasthclust {
+namespace {
+
+constexpr Index fan_out = KdView::fan_out;
+constexpr double absent = std::numeric_limits<double>::quiet_NaN();
+
+Index rows_per_node(int level, Index features) { return 2 + (level == 0 ? 1 : 2) * features; }
+
+}  // namespace
+
+KdTree::KdTree(const Centroids& centroids, Team& team)
+    : centroids_(centroids),
+      team_(team),
+      kernels_(kernels<SearchKernels>()),
+      ids_(centroids.count()),
+      places_(centroids.count()),
+      live_(centroids.count()) {
+  std::iota(ids_.begin(), ids_.end(), 0);
+  build();
+}
+
+KdTree::Entry KdTree::entry(int level, Index child) const {
+  const Index features = view_.features;
+  return {view_.levels[level] + child / fan_out * fan_out * rows_per_node(level, features) + child % fan_out,
+          level == 0 ? 0 : features * fan_out};
+}
+
+template <class Body>
+void KdTree::for_each_child(int level, const Body& body) {
+  team_.for_ranges(round_up(counts_[level], fan_out), level == 0 ? 4096 : 256, [&](Index begin, Index end, int) {
+    for (Index child = begin; child < end; ++child) body(child);
+  });
+}
+
+void KdTree::build() {
+  const Index features = centroids_.features();
+  counts_ = {live_};
+  while (counts_.back() > fan_out) counts_.push_back(ceil_div(counts_.back(), fan_out));
+  view_ = {.levels = {}, .level_count = static_cast<int>(counts_.size()), .features = features, .ids = ids_.data()};
+  std::vector<Index> starts{0};
+  for (int level = 0; level < view_.level_count; ++level) {
+    starts.push_back(starts.back() + round_up(counts_[level], fan_out) * rows_per_node(level, features));
+  }
+  if (nodes_.size() < starts.back()) nodes_ = Buffer<double>(starts.back());
+  for (int level = 0; level < view_.level_count; ++level) view_.levels[level] = nodes_.data() + starts[level];
+
+  for_each_child(0, [&](Index place) { write_point(place); });
+  for (int level = 1; level < view_.level_count; ++level) {
+    for_each_child(level, [&](Index child) { fit_box(level, child); });
+  }
+}
+
+void KdTree::write_point(Index place) {
+  const Entry point = entry(0, place);
+  const Id x = place < counts_[0] ? ids_[place] : no_id;
+  if (x != no_id) places_[x] = static_cast<Id>(place);
+  point.term() = x != no_id ? centroids_.term(x) : absent;
+  point.group() = x;
+  for (Index k = 0; k < view_.features; ++k) point.lower(k) = x != no_id ? centroids_.center(x)[k] : absent;
+}
+
+// Absent points are NaN throughout, and std::min and std::max pass over a NaN in second place.
+void KdTree::fit_box(int level, Index child) {
+  const Entry box = entry(level, child);
+  const Index members = child < counts_[level] ? fan_out : 0;
+  const Entry first = entry(level - 1, members > 0 ? child * fan_out : 0);
+  double term = -infinity;
+  for (Index c = 0; c < members; ++c) term = std::max(term, (&first.term())[c]);
+  box.term() = term == -infinity ? absent : term;
+  box.group() = no_id;
+  for (Index k = 0; k < view_.features; ++k) {
+    double lower = infinity;
+    double upper = -infinity;
+    for (Index c = 0; c < members; ++c) {
+      lower = std::min(lower, (&first.lower(k))[c]);
+      upper = std::max(upper, (&first.upper(k))[c]);
+    }
+    box.lower(k) = lower;
+    box.upper(k) = upper;
+  }
+}
+
+void KdTree::widen_ancestors(Index place) {
+  const Entry point = entry(0, place);
+  bool widened = true;
+  for (int level = 1; widened && level < view_.level_count; ++level) {
+    place /= fan_out;
+    const Entry box = entry(level, place);
+    widened = point.term() > box.term();
+    box.term() = std::max(box.term(), point.term());
+    for (Index k = 0; k < view_.features; ++k) {
+      widened |= point.lower(k) < box.lower(k) || point.lower(k) > box.upper(k);
+      box.lower(k) = std::min(box.lower(k), point.lower(k));
+      box.upper(k) = std::max(box.upper(k), point.lower(k));
+    }
+  }
+}
+
+void KdTree::follow(std::span<const Merge> merges) {
+  for (const Merge& merge : merges) ids_[places_[merge.a]] = no_id;
+  live_ -= std::ssize(merges);
+  if (2 * live_ < counts_[0]) {
+    std::erase(ids_, no_id);
+    sort_into_kd_order(centroids_.center(0), view_.features, ids_, team_);
+    build();
+    return;
+  }
+  team_.for_ranges(std::ssize(merges), 1024, [&](Index begin, Index end, int) {
+    for (const Merge& merge : merges.subspan(begin, end - begin)) {
+      write_point(places_[merge.a]);
+      write_point(places_[merge.b]);
+    }
+  });
+  if (std::ssize(merges) * 2 * fan_out < counts_[0]) {
+    for (const Merge& merge : merges) widen_ancestors(places_[merge.b]);
+    return;
+  }
+  for (int level = 1; level < view_.level_count; ++level) {
+    for_each_child(level, [&](Index child) { fit_box(level, child); });
+  }
+}
+
+// A box belongs to a group when all that it holds does.
+void KdTree::regroup(std::span<const Id> groups) {
+  for_each_child(0, [&](Index place) { entry(0, place).group() = groups[ids_[std::min(place, counts_[0] - 1)]]; });
+  for (int level = 1; level < view_.level_count; ++level) {
+    for_each_child(level, [&](Index child) {
+      if (child >= counts_[level]) return;
+      const double* members = &entry(level - 1, child * fan_out).group();
+      const Index count = std::min(fan_out, counts_[level - 1] - child * fan_out);
+      entry(level, child).group() = std::count(members, members + count, members[0]) == count ? members[0] : no_id;
+    });
+  }
+}
+
+void KdTree::search(std::span<Probe* const> probes, int /*part*/, int /*parts*/) const {
+  for (Probe* probe : probes) kernels_.search_tree(view_, centroids_.center(probe->id), places_[probe->id], *probe);
+}
+
+}  // namespace fasthclust

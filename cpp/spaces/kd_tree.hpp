@@ -1,0 +1,53 @@
+// The finder for few features. Its nodes have 16 children, which a search tests with one pass of vector code.
+// Boxes only grow as centres move, and the tree is built afresh when half of its clusters are gone.
+#pragma once
+
+#include <vector>
+
+#include "spaces/centroids.hpp"
+#include "spaces/finder.hpp"
+
+namespace fasthclust {
+
+class KdTree final : public Finder {
+ public:
+  // The centroids must be in the order of `sort_into_kd_order`.
+  KdTree(const Centroids& centroids, Team& team);
+
+  void search(std::span<Probe* const> probes, int part, int parts) const override;
+  Index place(Id x) const override { return places_[x]; }
+  void follow(std::span<const Merge> merges) override;
+  void regroup(std::span<const Id> groups) override;
+
+ private:
+  // One child's column in its node. A point is a box whose edges are the same rows.
+  struct Entry {
+    double* column;
+    Index upper_offset;
+
+    double& term() const { return column[0]; }
+    double& group() const { return column[KdView::fan_out]; }
+    double& lower(Index k) const { return column[(2 + k) * KdView::fan_out]; }
+    double& upper(Index k) const { return column[(2 + k) * KdView::fan_out + upper_offset]; }
+  };
+
+  Entry entry(int level, Index child) const;
+  void build();
+  void write_point(Index place);
+  void fit_box(int level, Index child);
+  void widen_ancestors(Index place);
+  template <class Body>
+  void for_each_child(int level, const Body& body);
+
+  const Centroids& centroids_;
+  Team& team_;
+  const SearchKernels& kernels_;
+  std::vector<Id> ids_;  // by place; no_id once gone
+  Buffer<Id> places_;
+  Index live_;
+  std::vector<Index> counts_;  // of the children at each level
+  Buffer<double> nodes_;
+  KdView view_{};
+};
+
+}  // namespace fasthclust
