@@ -1,47 +1,268 @@
 #include "cluster.hpp"
 
 #include <cmath>
+#include <optional>
 #include <stdexcept>
 
+#include "algorithms/boruvka.hpp"
 #include "algorithms/chain.hpp"
+#include "algorithms/closest_pairs.hpp"
 #include "algorithms/greedy.hpp"
 #include "algorithms/prim.hpp"
-#include "spaces/reader.hpp"
+#include "algorithms/rounds.hpp"
+#include "distance/pairwise.hpp"
+#include "spaces/point_space.hpp"
+#include "spaces/summary_matrix.hpp"
+#include "spaces/survey.hpp"
+#include "support/knob.hpp"
+#include "support/resources.hpp"
 
 namespace fasthclust {
 namespace {
 
-Update on_squares(Update rule) {
-  switch (rule) {
-    case Update::ward: return Update::linear_ward;
-    case Update::centroid: return Update::linear_centroid;
-    case Update::median: return Update::linear_median;
-    default: return rule;
-  }
+constexpr Update linear_form(Update rule) {
+  if (rule == Update::ward) return Update::linear_ward;
+  if (rule == Update::centroid) return Update::linear_centroid;
+  return rule == Update::median ? Update::linear_median : rule;
 }
 
-Merges in_order(const Reader& plain, const Options& options, Team& team) {
-  const bool r = options.peer == Options::Peer::r;
-  const Update rule = r ? on_squares(options.rule) : options.rule;
-  const Reader reader = plain.squaring(rule != options.rule);
-  RowPool pool(reader, rule, options.sizes, OnTie::choose, team);
-  Merges merges = r ? eager_greedy(pool) : rule == Update::single ? prim_spanning_tree(pool) : is_reducible(rule) ? nearest_neighbor_chain(pool) : lazy_greedy(pool);
-  if (!r && is_reducible(rule)) sort_by_height(merges, team);
+void append(Merges& merges, const Merges& more) { merges.insert(merges.end(), more.begin(), more.end()); }
+
+void rename(Merges& merges, std::span<const Id> names) {
+  for (Merge& merge : merges) merge = {names[merge.a], names[merge.b], merge.height};
+}
+
+Merges restored(Merges merges, const Reader& reader) {
   for (Merge& merge : merges) merge.height = reader.restore(merge.height);
   return merges;
 }
 
+// The paths, from the fastest and choosiest to the one that does exactly as the peers do.
+class Job {
+ public:
+  Job(const Dissimilarities& source, const Options& options, Team& team)
+      : source_(source),
+        points_(source.embedding()),
+        options_(options),
+        rule_(linear_form(options.rule)),
+        n_(source.size()),
+        team_(team) {}
+
+  Merges run() {
+    if (auto merges = attempt(&Job::without_matrix)) return std::move(*merges);
+    if (rule_ != Update::single) require_memory(RowPool::most_bytes(n_));
+    try {
+      return on_matrix(Reader(source_));
+    } catch (const Unusual&) {
+      team_.begin_stage(0.2);
+      return on_matrix(Reader(source_).inspected(options_.rule >= Update::ward, team_));
+    }
+  }
+
+ private:
+  bool squares() const { return rule_ != options_.rule; }
+
+  bool is_large() const { return source_.stored() == nullptr && n_ > options_.most_rows_in_peer_order; }
+
+  // R's order on ties would cost a large single linkage its linear memory.
+  bool follows_r() const { return options_.peer == Options::Peer::r && !(rule_ == Update::single && is_large()); }
+
+  // Runs a path that keeps no order of its own on ties. It may not apply, or give up, and then later ones skip.
+  template <class Path, class... Arguments>
+  std::optional<Merges> attempt(Path path, const Arguments&... arguments) {
+    if (tied_ || !options_.sizes.empty()) return std::nullopt;
+    try {
+      return (this->*path)(arguments...);
+    } catch (const Tie&) {
+      lap("tie");
+      tied_ = true;
+      return std::nullopt;
+    }
+  }
+
+  Merges in_row_order(Merges merges, OnTie on_tie) const {
+    if (!is_reducible(rule_)) return merges;
+    sort_by_height(merges, team_);
+    if (on_tie == OnTie::give_up) require_distinct_heights(merges);
+    lap("sort");
+    return merges;
+  }
+
+  // ---- Linear memory
+
+  // Whether the linkage has the closed form of centroids.hpp, or for single linkage its order.
+  bool has_centroids() const {
+    const bool roots = points_->form == Embedding::Form::root;
+    return rule_ == Update::single || (rule_ != Update::complete && squares() == roots);
+  }
+
+  bool has_point_sets() const {
+    return points_->features <= PointSets::most_features &&
+           (rule_ == Update::complete || (rule_ <= Update::weighted && points_->form == Embedding::Form::root));
+  }
+
+  // A k-d tree prunes well once there are many points for each of the 2^d corners of a box.
+  bool suits_tree() const {
+    return points_->features <= PointSets::most_features && n_ >= (Index{1} << points_->features) * knob("KD", 100);
+  }
+
+  // With very many features, one exact pass over the pairs beats the several passes of the filter.
+  bool suits_cells() const {
+    return is_large() || (n_ >= knob("CELLN", 1500) && points_->features <= knob("CELLD", 300));
+  }
+
+  std::optional<PointSpace::Kind> point_space_kind() const {
+    if (!points_ || (n_ < knob("MINN", 400) && !is_large())) return std::nullopt;
+    if (has_centroids()) {
+      if (suits_tree()) return PointSpace::Kind::centroids_in_tree;
+      if (suits_cells()) return PointSpace::Kind::centroids_in_cells;
+    } else if (has_point_sets() && (is_large() || n_ >= (Index{1} << points_->features) * knob("SETS", 300))) {
+      return PointSpace::Kind::point_sets_in_tree;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Merges> without_matrix() const {
+    const auto kind = point_space_kind();
+    if (!kind) return std::nullopt;
+    const OnTie on_tie = is_large() ? OnTie::choose : OnTie::give_up;
+    // Average linkage reads every pair in the end, and does so only once if it finishes on a matrix.
+    const bool averages = kind == PointSpace::Kind::point_sets_in_tree && rule_ != Update::complete;
+    team_.begin_stage(averages ? 0.2 : 1);
+    lap("start");
+    Merges merges;
+    {
+      PointSpace space(*points_, n_, *kind, rule_, on_tie, team_);
+      lap("build");
+      const Index target = averages ? std::clamp<Index>(n_ / knob("AVGDIV", 16), 2, knob("AVGMAX", 4096)) : 1;
+      merges = rule_ == Update::single ? boruvka_spanning_tree(space.neighborhood(), team_)
+               : is_reducible(rule_)   ? reciprocal_rounds(space.neighborhood(), target, team_)
+                                       : merge_closest_pairs(space.neighborhood(), team_);
+      lap("merged");
+      rename(merges, space.rows());
+      merges.insert(merges.begin(), space.duplicates().begin(), space.duplicates().end());
+    }
+    if (averages) {
+      const Reader reader = Reader::trusting(source_);
+      Members members(reader, rule_);
+      members.replay(merges);
+      append(merges, finish_on_summary(reader, members, on_tie));
+    } else {
+      // The float64 sums of the cells add the features in another order than the metric does.
+      const bool exact_pairs = rule_ == Update::single && kind == PointSpace::Kind::centroids_in_cells;
+      for (Merge& merge : merges) {
+        merge.height = exact_pairs ? source_.pair(merge.a, merge.b) : points_->from_square(merge.height);
+      }
+    }
+    return in_row_order(std::move(merges), on_tie);
+  }
+
+  // ---- Two streaming passes: one for shortlists, and one for a small matrix between the clusters that they prove
+
+  Merges finish_on_summary(const Reader& reader, const Members& members, OnTie on_tie) const {
+    if (members.live_count() == 1) return {};
+    team_.begin_stage(0.85);
+    const SummaryMatrix summary = summarize(reader, members, team_);
+    lap("summary", summary.clusters.size());
+    std::vector<double> sizes;
+    for (const Id x : summary.clusters) sizes.push_back(members.size(x));
+    const StoredMatrix matrix = summary.matrix();
+    Merges merges = on_pool(Reader::trusting(matrix), sizes, on_tie);
+    rename(merges, summary.clusters);
+    lap("chain");
+    return merges;
+  }
+
+  std::optional<Merges> by_shortlists(const Reader& plain) const {
+    if (!is_reducible(rule_) || plain.has_negatives() || n_ < knob("SHRINK", 4000) || stores_first()) return std::nullopt;
+    const Reader reader = plain.squaring(squares());
+    lap("start");
+    team_.begin_stage(0.4);
+    const Index length = knob("K", 12);
+    Buffer<Shortlist> lists = points_ && plain.is_plain() && !squares()
+                                  ? survey_points(*points_, n_, suits_tree(), length, team_)
+                                  : survey(reader, length, team_);
+    lap("survey");
+    Members members(reader, rule_);
+    Neighborhood space(members, std::move(lists), OnTie::give_up, team_);
+    team_.begin_stage(0.05);
+    Merges merges = rule_ == Update::single ? boruvka_spanning_tree(space, team_) : reciprocal_rounds(space, 1, team_);
+    if (rule_ == Update::single) members.replay(merges);
+    lap("rounds", members.live_count());
+    // Beyond this the small matrix saves nothing, or for single linkage would spoil its linear memory.
+    if (members.live_count() > (rule_ == Update::single ? std::min<Index>(n_ / 2, 4096) : n_ * knob("LEFT", 0.52))) return std::nullopt;
+    append(merges, finish_on_summary(reader, members, OnTie::give_up));
+    return in_row_order(restored(std::move(merges), reader), OnTie::give_up);
+  }
+
+  // ---- The row pool
+
+  // For a reducible rule in its linear form.
+  Merges on_pool(const Reader& reader, std::span<const double> sizes, OnTie on_tie) const {
+    team_.begin_stage(1);
+    // Only equal heights can make the tree of single linkage ambiguous.
+    RowPool pool(reader, rule_, sizes, rule_ == Update::single ? OnTie::choose : on_tie, team_);
+    return rule_ == Update::single ? prim_spanning_tree(pool) : nearest_neighbor_chain(pool);
+  }
+
+  std::optional<Merges> by_chain_for_r(const Reader& plain) const {
+    if (!follows_r() || !is_reducible(rule_) || plain.has_negatives()) return std::nullopt;
+    const Reader reader = plain.squaring(squares());
+    return in_row_order(restored(on_pool(reader, {}, OnTie::give_up), reader), OnTie::give_up);
+  }
+
+  Merges in_peer_order(const Reader& plain) const {
+    const bool r = follows_r();
+    const Reader reader = plain.squaring(r && squares());
+    if (r && rule_ == Update::single) require_memory(RowPool::most_bytes(n_));
+    team_.begin_stage(1);
+    RowPool pool(reader, r ? rule_ : options_.rule, options_.sizes, OnTie::choose, team_);
+    if (r) return restored(eager_greedy(pool), reader);
+    if (!is_reducible(rule_)) return restored(lazy_greedy(pool), reader);
+    Merges merges = rule_ == Update::single ? prim_spanning_tree(pool) : nearest_neighbor_chain(pool);
+    return in_row_order(restored(std::move(merges), reader), OnTie::choose);
+  }
+
+  // Pairs this dear are best computed once.
+  bool stores_first() const { return source_.stored() == nullptr && source_.cost() > knob("DEAR", 5) && !is_large(); }
+
+  // Memory decides only this, and both ways give the same bits.
+  bool stores_matrix() const {
+    if (source_.stored() != nullptr || source_.cost() < knob("CHEAP", 1.0)) return false;
+    if (rule_ == Update::single && !stores_first()) return false;
+    return fits_in_memory(sizeof(double) * static_cast<double>(pair_count(n_)) + RowPool::most_bytes(n_));
+  }
+
+  Merges on_matrix(Reader reader) {
+    if (auto merges = attempt(&Job::by_shortlists, reader)) return std::move(*merges);
+    Buffer<double> values(stores_matrix() ? pair_count(n_) : 0);
+    const StoredMatrix matrix(values.data(), n_, StoredMatrix::Layout::condensed);
+    if (values.size() > 0) {
+      team_.begin_stage(source_.cost() / (source_.cost() + 3));
+      lap("start");
+      pairwise(source_, values.data(), team_, 1);
+      lap("pairwise");
+      reader = reader.on(matrix);
+    }
+    if (auto merges = attempt(&Job::by_chain_for_r, reader)) return std::move(*merges);
+    return in_peer_order(reader);
+  }
+
+  const Dissimilarities& source_;
+  std::optional<Embedding> points_;
+  const Options& options_;
+  Update rule_;  // in its linear form
+  Index n_;
+  Team& team_;
+  bool tied_ = false;
+};
+
 }  // namespace
 
 Merges cluster(const Dissimilarities& source, const Options& options, Team& team) {
-  Merges merges;
-  try {
-    merges = in_order(Reader(source), options, team);
-  } catch (const Unusual&) {
-    merges = in_order(Reader(source).inspected(options.rule >= Update::ward, team), options, team);
-  }
+  Merges merges = Job(source, options, team).run();
   for (Merge& merge : merges) {
-    merge.height = std::ldexp(merge.height, source.exponent());
+    if (source.exponent() != 0) merge.height = std::ldexp(merge.height, source.exponent());
     if (!std::isfinite(merge.height)) throw std::overflow_error("a merge height is too large for float64");
   }
   return merges;

@@ -17,6 +17,8 @@ struct Options {
   enum class Peer : std::uint8_t { scipy, r } peer = Peer::scipy;
   // The number of observations that each row already stands for; empty for one each.
   std::span<const double> sizes;
+  // With more observations than this, a path in linear memory may break ties its own way.
+  Index most_rows_in_peer_order = 30'000;
 };
 
 // The n - 1 merges, in the order of the rows of the linkage matrix.

@@ -1,6 +1,7 @@
 #include "algorithms/rounds.hpp"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 namespace fasthclust {

@@ -18,10 +18,11 @@ Update rule_named(std::string_view method) {
 }
 
 Array<double> linkage(const Dissimilarities& source, std::string_view method, bool r_ties,
-                      const std::optional<Array<double>>& members, int threads, const py::object& progress) {
+                      const std::optional<Array<double>>& members, int threads, const py::object& progress,
+ Index most_rows_in_peer_order) {
   const Index n = source.size();
   if (n < 2) throw py::value_error("clustering needs at least two observations");
-  Options options{.rule = rule_named(method), .peer = r_ties ? Options::Peer::r : Options::Peer::scipy, .sizes = {}};
+  Options options{.rule = rule_named(method), .peer = r_ties ? Options::Peer::r : Options::Peer::scipy, .sizes = {}, .most_rows_in_peer_order = most_rows_in_peer_order};
   if (members) {
     options.sizes = {members->data(), static_cast<std::size_t>(members->size())};
     if (members->size() != n || !std::ranges::all_of(options.sizes, [](double s) { return s > 0 && s < 0x1p32; })) {
@@ -39,7 +40,7 @@ Array<double> linkage(const Dissimilarities& source, std::string_view method, bo
 
 void bind_clustering(py::module_& module) {
   module.def("linkage", &linkage, py::arg("source"), py::arg("method"), py::arg("r_ties"), py::arg("members"),
-             py::arg("threads"), py::arg("progress"));
+             py::arg("threads"), py::arg("progress"), py::arg("most_rows_in_peer_order") = Options().most_rows_in_peer_order);
 }
 
 }  // namespace fasthclust

@@ -1,6 +1,7 @@
 // The one interface through which algorithms read dissimilarities, stored or computed.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <exception>
 #include <memory>
@@ -36,6 +37,8 @@ struct Embedding {
   const double* points;  // row-major and finite
   Index features;
   Form form;
+
+  double from_square(double s) const { return form == Form::root ? std::sqrt(s) : form == Form::half ? s / 2 : s; }
 };
 
 class Dissimilarities {

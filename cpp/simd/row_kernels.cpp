@@ -1,5 +1,6 @@
 #include "simd/row_kernels.hpp"
 
+#include "formulas/fold.hpp"
 #include "simd/vector.hpp"
 
 namespace fasthclust {
@@ -46,18 +47,29 @@ void update(Update rule, const Join& shared_join, const double* lower, const dou
   });
 }
 
-Index below(const double* row, const double* ceilings, Index count, Id* positions) {
+Index below(const double* row, const double* ceilings, double least_ceiling, Index count, Id* positions) {
   Index found = 0;
   Index i = 0;
   for (; i + double_lanes <= count; i += double_lanes) {
-    for (auto hits = (load(row + i) < load(ceilings + i)).mask(); hits != 0; hits &= hits - 1) {
+    const Doubles ceiling = xsimd::max(load(ceilings + i), Doubles(least_ceiling));
+    for (auto hits = (load(row + i) < ceiling).mask(); hits != 0; hits &= hits - 1) {
       positions[found++] = static_cast<Id>(i + lowest_bit(hits));
     }
   }
   for (; i < count; ++i) {
-    if (row[i] < ceilings[i]) positions[found++] = static_cast<Id>(i);
+    if (row[i] < ceilings[i] || row[i] < least_ceiling) positions[found++] = static_cast<Id>(i);
   }
   return found;
+}
+
+void fold(Update rule, const double* values, double weight, Index count, double* results) {
+  with_fold(rule, [=]<Fold Kind>() {
+    Index i = 0;
+    for (; i + double_lanes <= count; i += double_lanes) {
+      folded<Kind>(load(results + i), load(values + i), weight).store_unaligned(results + i);
+    }
+    for (; i < count; ++i) results[i] = folded<Kind>(Doubles(results[i]), Doubles(values[i]), weight).first();
+  });
 }
 
 bool within(const double* values, Index count, double low, double high) {
@@ -87,7 +99,7 @@ void widen(const float* values, Index count, double* out) {
 
 template <>
 const RowKernels& kernel_table<RowKernels, compiled_set>() {
-  static constexpr RowKernels table{least, update, below, within, transform, widen};
+  static constexpr RowKernels table{least, update, below, fold, within, transform, widen};
   return table;
 }
 

@@ -49,9 +49,6 @@ class Neighborhood {
   // Merges disjoint pairs, after ordering each so that `a` is gone and `b` is kept.
   void merge(std::span<Merge> merges);
 
-  // The cluster that now holds the one that started as x.
-  Id current(Id x) { return heirs_.find(x); }
-
   // Gives up the lists, which nothing may use afterwards.
   Buffer<Shortlist> take_lists() { return std::move(lists_); }
 

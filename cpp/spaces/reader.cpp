@@ -14,8 +14,6 @@
 namespace fasthclust {
 namespace {
 
-constexpr Index run_length = 1024;
-
 const double* as_doubles(const double* values, Index, double*) { return values; }
 
 const double* as_doubles(const float* values, Index count, double* scratch) {
@@ -38,9 +36,14 @@ bool is_rounding_error(double negative, double highest, const Dissimilarities& s
 
 }  // namespace
 
-Reader Reader::inspected(bool needs_squares, Team& team) const {
-  Reader result(*source_);
+Reader Reader::trusting(const Dissimilarities& source) {
+  Reader result(source);
   result.inspected_ = true;
+  return result;
+}
+
+Reader Reader::inspected(bool needs_squares, Team& team) const {
+  Reader result = trusting(*source_);
   std::vector<Extremes> seen(team.size());
   result.for_each_run(team, [&](Id row, Id column, std::span<const double> values, int thread) {
     Extremes own = seen[thread];
@@ -89,7 +92,7 @@ Reader Reader::on(const Dissimilarities& source) const {
 const double* Reader::prepare(const double* values, Index count, double* out) const {
   const auto& kernel = kernels<RowKernels>();
   if (!inspected_ && !kernel.within(values, count, 0x1p-480, 0x1p470)) throw Unusual();
-  if (!square_ && floor_ < 0 && exponent_ == 0) return values;
+  if (is_plain()) return values;
   kernel.transform(values, count, floor_, exponent_ == 0 ? 1 : std::ldexp(1.0, exponent_), square_, out);
   return out;
 }
@@ -104,43 +107,50 @@ double Reader::restore(double height) const {
   return exponent_ == 0 ? root : std::ldexp(root, -exponent_);
 }
 
+const double* Reader::stored_run(Index row, Index begin, Index end, double* scratch) const {
+  const StoredMatrix& matrix = *source_->stored();
+  const Index first = matrix.row_offset(row) + begin;
+  const auto widened = [&](const auto* values) { return as_doubles(values + first, end - begin, scratch); };
+  return prepare(std::visit(widened, matrix.values()), end - begin, scratch);
+}
+
 void Reader::for_each_run(Team& team, const RunVisitor& visit) const {
   const Index n = size();
-  const StoredMatrix* matrix = source_->stored();
-  const Index rows_per_task = std::clamp<Index>(static_cast<Index>(2e7 / (source_->cost() * n)), 1, 32);
-  const Index stride = std::min(run_length, n);
-  Buffer<double> scratch(team.size() * rows_per_task * stride);
-  const auto deliver = [&](Index row, Index begin, Index end, const double* values, double* out, int thread) {
-    visit(static_cast<Id>(row), static_cast<Id>(begin),
-          {prepare(values, end - begin, out), static_cast<std::size_t>(end - begin)}, thread);
-  };
-
-  std::vector<Id> ids(matrix != nullptr ? 0 : n);
+  const bool stored = source_->stored() != nullptr;
+  const Index band = std::clamp<Index>(static_cast<Index>(2e7 / (source_->cost() * n)), 1, 32);
+  const Index stride = std::min(longest_run, n);
+  Buffer<double> scratch(team.size() * band * stride);
+  std::vector<Id> ids(stored ? 0 : n);
   std::iota(ids.begin(), ids.end(), 0);
-  const auto columns = matrix != nullptr ? nullptr : source_->columns(ids);
-  team.for_ranges(n - 1, rows_per_task, [&](Index first, Index last, int thread) {
-    double* tile = scratch.data() + thread * rows_per_task * stride;
-    if (matrix != nullptr) {
-      for (Index row = first; row < last; ++row) {
-        for (Index begin = row + 1; begin < n; begin += run_length) {
-          const Index end = std::min(n, begin + run_length);
-          const double* values = std::visit(
-              [&](const auto* all) { return as_doubles(all + (matrix->row_offset(row) + begin), end - begin, tile); },
-              matrix->values());
-          deliver(row, begin, end, values, tile, thread);
-        }
+  const auto columns = stored ? nullptr : source_->columns(ids);
+
+  // Bands come in a scattered order, so that sorted data does not bring a new record with every row.
+  const Index bands = ceil_div(n - 1, band);
+  Index step = bands * 5 / 8 + 1;
+  while (std::gcd(step, bands) != 1) ++step;
+  team.for_each(bands, [&](Index task, int thread) {
+    const Index first = task * step % bands * band;
+    const Index last = std::min(n - 1, first + band);
+    double* tile = scratch.data() + thread * band * stride;
+    const auto deliver = [&](Index row, Index begin, Index end, const double* values) {
+      visit(static_cast<Id>(row), static_cast<Id>(begin), {values, values + (end - begin)}, thread);
+    };
+    for (Index row = first; stored && row < last; ++row) {
+      for (Index begin = row + 1; begin < n; begin += longest_run) {
+        const Index end = std::min(n, begin + longest_run);
+        deliver(row, begin, end, stored_run(row, begin, end, tile));
       }
-      return;
     }
-    for (Index left = first / Columns::alignment * Columns::alignment; left < n; left += run_length) {
-      const Index end = std::min(n, left + run_length);
+    for (Index left = first / Columns::alignment * Columns::alignment; !stored && left < n; left += longest_run) {
+      const Index end = std::min(n, left + longest_run);
       columns->distances(std::span(ids).subspan(first, last - first), left, end, tile, stride);
       for (Index row = first; row < last; ++row) {
         const Index begin = std::max(left, row + 1);
         double* values = tile + (row - first) * stride + (begin - left);
-        if (begin < end) deliver(row, begin, end, values, values, thread);
+        if (begin < end) deliver(row, begin, end, prepare(values, end - begin, values));
       }
     }
+    team.report(static_cast<double>(task) / bands);
   });
 }
 

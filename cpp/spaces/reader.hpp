@@ -18,6 +18,8 @@ class Reader {
   // Takes the dissimilarities from `row` to the observations `begin`, `begin + 1`, ...
   using RunVisitor = std::function<void(Id row, Id begin, std::span<const double> values, int thread)>;
 
+  static constexpr Index longest_run = 1024;
+
   explicit Reader(const Dissimilarities& source) : source_(&source) {}
 
   // Looks at every value. The result sets negatives of rounding size to zero and rescales by a power of two.
@@ -27,14 +29,21 @@ class Reader {
   Reader squaring(bool square) const;
   Reader on(const Dissimilarities& source) const;
 
+  // For values that are known to be finite, moderate and not negative.
+  static Reader trusting(const Dissimilarities& source);
+
   const Dissimilarities& source() const { return *source_; }
   Index size() const { return source_->size(); }
+  bool is_plain() const { return !square_ && floor_ < 0 && exponent_ == 0; }
   bool has_negatives() const { return has_negatives_; }
 
   // Returns the prepared values: `values` itself, or else `out`, which may be the same array.
   const double* prepare(const double* values, Index count, double* out) const;
 
   double pair(Id i, Id j) const;
+
+  // The prepared pairs (row, j) of a stored matrix for row < begin <= j < end.
+  const double* stored_run(Index row, Index begin, Index end, double* scratch) const;
 
   // Streams every pair i < j once. One thread gets all the runs of a row, from left to right.
   void for_each_run(Team& team, const RunVisitor& visit) const;

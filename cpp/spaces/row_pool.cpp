@@ -260,7 +260,7 @@ const RowPool::Merged& RowPool::merge(Id gone, Id kept) {
     }
     if (greedy) {
       const Index count = std::clamp(own, begin, segment.end) - begin;
-      segment.undercut_count = kernels_.below(values + begin, &ceilings_[begin], count, &undercut_[begin]);
+      segment.undercut_count = kernels_.below(values + begin, &ceilings_[begin], -infinity, count, &undercut_[begin]);
     }
   });
 

@@ -62,7 +62,15 @@ class Team {
   void checkpoint() const {
     if (cancelled_.load(std::memory_order_relaxed)) throw Cancelled();
   }
-  void report(double share_done) { progress_.store(share_done, std::memory_order_relaxed); }
+  void report(double share_done) {
+    progress_.store(stage_begin_ + share_done * (stage_end_ - stage_begin_), std::memory_order_relaxed);
+  }
+
+  // The reports that follow are of a stage that takes this share of what is left of the job.
+  void begin_stage(double share) {
+    stage_begin_ = progress_;
+    stage_end_ = stage_begin_ + share * (1 - stage_begin_);
+  }
 
  private:
   struct Loop {
@@ -85,6 +93,8 @@ class Team {
   std::atomic<bool> cancelled_ = false;
   std::atomic<bool> failed_ = false;
   std::exception_ptr failure_;
+  double stage_begin_ = 0;
+  double stage_end_ = 1;
   alignas(64) std::atomic<double> progress_ = 0;
   alignas(64) std::atomic<int> announcements_ = 0;
   std::atomic<bool> open_ = false;

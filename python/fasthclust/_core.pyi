@@ -55,6 +55,7 @@ def linkage(
     members: NDArray[np.float64] | None,
     threads: int,
     progress: Callable[[float], None] | None,
+    most_rows_in_peer_order: int = ...,
 ) -> NDArray[np.float64]: ...
 
 # Trees

@@ -1,0 +1,73 @@
+#include "spaces/members.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "formulas/fold.hpp"
+#include "support/union_find.hpp"
+
+namespace fasthclust {
+
+Members::Members(const Reader& reader, Update rule)
+    : reader_(reader),
+      rule_(rule),
+      next_(reader.size(), no_id),
+      weights_(reader.size(), 1),
+      sizes_(reader.size(), 1),
+      spreads_(reader.size(), 0) {}
+
+double Members::distance(Id a, Id b, double /*limit*/) const {
+  if (a > b) std::swap(a, b);
+  return with_fold(rule_, [&]<Fold Kind>() {
+    // Reading a batch of pairs before using any lets their cache misses overlap.
+    constexpr Index batch = 32;
+    std::array<double, batch> values;   // NOLINT(*-member-init): filled before it is read
+    std::array<double, batch> weights;  // NOLINT(*-member-init)
+    Index count = 0;
+    double result = nothing_folded<Kind>;
+    const auto flush = [&] {
+      reader_.prepare(values.data(), count, values.data());
+      for (Index k = 0; k < count; ++k) result = folded<Kind>(result, values[k], weights[k]);
+      count = 0;
+    };
+    for (Id i = a; i != no_id; i = next_[i]) {
+      for (Id j = b; j != no_id; j = next_[j]) {
+        values[count] = reader_.source().pair(i, j);
+        weights[count] = weights_[i] * weights_[j];
+        if (++count == batch) flush();
+      }
+    }
+    flush();
+    return from_pairs(a, b, result);
+  });
+}
+
+void Members::merge(Id gone, Id kept, double height) {
+  const double share = share_of(rule_, sizes_[gone], sizes_[kept]);
+  const double own_share = share_of(rule_, sizes_[kept], sizes_[gone]);
+  sizes_[kept] += std::exchange(sizes_[gone], 0);
+  spreads_[kept] = share * spreads_[gone] + own_share * spreads_[kept] + height / (2 * sizes_[kept]);
+  const bool weighs = rule_ != Update::single && rule_ != Update::complete;
+  for (Id i = kept; weighs && i != no_id; i = next_[i]) weights_[i] *= own_share;
+  Id last = gone;
+  for (Id i = gone; i != no_id; last = i, i = next_[i]) weights_[i] *= weighs ? share : 1;
+  next_[last] = std::exchange(next_[kept], gone);
+}
+
+void Members::replay(const Merges& merges) {
+  UnionFind heirs(count());
+  for (const Merge& step : merges) {
+    Id gone = heirs.find(step.a);
+    Id kept = heirs.find(step.b);
+    if (sizes_[gone] > sizes_[kept]) std::swap(gone, kept);
+    merge(gone, kept, step.height);
+    heirs.attach(gone, kept);
+  }
+}
+
+Index Members::live_count() const {
+  return std::ranges::count_if(sizes_, [](double size) { return size > 0; });
+}
+
+}  // namespace fasthclust

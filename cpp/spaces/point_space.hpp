@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "spaces/duplicates.hpp"
+#include "spaces/neighborhood.hpp"
+#include "spaces/point_sets.hpp"
+
+namespace fasthclust {
+
+// The distinct points as clusters, with a finder over them.
+class PointSpace {
+ public:
+  enum class Kind : std::uint8_t { centroids_in_tree, point_sets_in_tree, centroids_in_cells };
+
+  PointSpace(const Embedding& points, Index n, Kind kind, Update rule, OnTie on_tie, Team& team);
+
+  Neighborhood& neighborhood() { return *neighborhood_; }
+
+  // The observation that each cluster starts from.
+  std::span<const Id> rows() const { return distinct_.rows; }
+  const Merges& duplicates() const { return distinct_.merges; }
+
+ private:
+  DistinctPoints distinct_;
+  std::unique_ptr<Centroids> centroids_;
+  std::unique_ptr<Finder> finder_;
+  std::unique_ptr<Neighborhood> neighborhood_;
+};
+
+// Like `survey`, but through the float32 filter. The lists hold lower bounds on the dissimilarities.
+Buffer<Shortlist> survey_points(const Embedding& points, Index n, bool tree, Index length, Team& team);
+
+}  // namespace fasthclust

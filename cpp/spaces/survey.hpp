@@ -1,0 +1,12 @@
+#pragma once
+
+#include "spaces/reader.hpp"
+#include "spaces/shortlists.hpp"
+#include "support/buffer.hpp"
+
+namespace fasthclust {
+
+// Each observation's `length` nearest, from one streaming pass over all the pairs.
+Buffer<Shortlist> survey(const Reader& reader, Index length, Team& team);
+
+}  // namespace fasthclust
