@@ -3,13 +3,6 @@
 #include "simd/distance_terms.hpp"
 #include "simd/vector.hpp"
 
-// Sums stay in registers only if the loops over a tile are unrolled.
-#ifdef __GNUC__
-#define FASTHCLUST_UNROLL _Pragma("GCC unroll 32")
-#else
-#define FASTHCLUST_UNROLL
-#endif
-
 namespace fasthclust {
 namespace {
 

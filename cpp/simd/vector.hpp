@@ -11,7 +11,7 @@
 
 // Unrolls a loop over a register tile early enough for the tile to stay in registers.
 #ifdef __GNUC__
-#define FASTHCLUST_UNROLL _Pragma("GCC unroll 16")
+#define FASTHCLUST_UNROLL _Pragma("GCC unroll 32")
 #else
 #define FASTHCLUST_UNROLL
 #endif

@@ -21,9 +21,9 @@ double Members::distance(Id a, Id b, double /*limit*/) const {
   if (a > b) std::swap(a, b);
   return with_fold(rule_, [&]<Fold Kind>() {
     // Reading a batch of pairs before using any lets their cache misses overlap.
-    constexpr Index batch = 32;
-    std::array<double, batch> values;   // NOLINT(*-member-init): filled before it is read
-    std::array<double, batch> weights;  // NOLINT(*-member-init)
+    constexpr Index batch = 16;
+    std::array<double, batch> values{};
+    std::array<double, batch> weights{};
     Index count = 0;
     double result = nothing_folded<Kind>;
     const auto flush = [&] {

@@ -1,0 +1,110 @@
+"""Every path through the core, against a naive replay and against SciPy."""
+
+import numpy as np
+import pytest
+from naive import METHODS, SHAPES, assert_every_merge_is_closest, assert_same_tree
+from numpy.testing import assert_array_equal
+from scipy.cluster.hierarchy import linkage as scipy_linkage
+from scipy.spatial.distance import pdist, squareform
+
+import fasthclust as fh
+from fasthclust import _core
+from fasthclust._distances import as_source
+
+R_NAMES = {"weighted": "mcquitty", "ward": "ward.D2"}
+
+
+def as_if_large(x, method, metric="euclidean", threads=1):
+    """Takes the path, and the freedom on ties, of an input above 30,000 rows."""
+    with as_source(x, metric, like_r=False, options={}, threads=None, progress=None) as native:
+        return _core.linkage(native, method, False, None, threads, None, most_rows_in_peer_order=0)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("shape", SHAPES)
+def test_small_trees_are_greedy_and_break_ties_as_scipy_does(method, shape):
+    rng = np.random.default_rng(1)
+    for n in (2, 3, 5, 9, 17, 33, 70, 140):
+        x = SHAPES[shape](rng, n, rng.integers(1, 6))
+        d = pdist(x)
+        Z = fh.linkage(d, method)
+        assert_every_merge_is_closest(Z, d, method)
+        assert_array_equal(Z, scipy_linkage(d, method))
+        assert_array_equal(fh.linkage(x, method, "euclidean"), Z)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("shape", SHAPES)
+def test_hclust_trees_are_greedy(method, shape):
+    x = SHAPES[shape](np.random.default_rng(2), 130, 3)
+    assert_every_merge_is_closest(fh.hclust(x, R_NAMES.get(method, method)).Z, pdist(x), method)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("shape", SHAPES)
+def test_linear_memory_paths_merge_a_closest_pair_each_time(method, shape):
+    rng = np.random.default_rng(3)
+    for n, features in ((2, 1), (7, 2), (150, 1), (420, 2), (90, 9), (330, 20)):
+        x = SHAPES[shape](rng, n, features)
+        assert_every_merge_is_closest(as_if_large(x, method), pdist(x), method)
+
+
+@pytest.mark.parametrize("method", ["single", "complete", "average", "weighted"])
+@pytest.mark.parametrize("metric", ["sqeuclidean", "cosine", "correlation"])
+@pytest.mark.parametrize("shape", ["blobs", "duplicates", "hubs"])
+def test_linear_memory_paths_serve_squared_and_angular_metrics(method, metric, shape):
+    rng = np.random.default_rng(4)
+    for features in (4, 30):
+        x = SHAPES[shape](rng, 280, features)
+        assert_every_merge_is_closest(as_if_large(x, method, metric), pdist(x, metric), method, atol=1e-14)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_identical_points_are_no_special_case(method):
+    Z = as_if_large(np.ones((50, 3)), method)
+    assert_every_merge_is_closest(Z, np.zeros(50 * 49 // 2), method)
+
+
+@pytest.mark.parametrize("features", [2, 24])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_fast_paths_give_scipys_tree_or_hand_over(shape, features):
+    x = SHAPES[shape](np.random.default_rng(5), 2100, features)
+    d = pdist(x)
+    for method in METHODS:
+        assert_same_tree(fh.linkage(x, method), scipy_linkage(d, method))
+
+
+@pytest.mark.parametrize("method", ["single", "complete", "average", "weighted", "ward"])
+@pytest.mark.parametrize("tied", [False, True])
+def test_shortlists_give_scipys_tree_from_every_kind_of_source(method, tied):
+    x = SHAPES["blobs"](np.random.default_rng(6), 4200, 8).round(1 if tied else 12)
+    d = pdist(x, "cityblock")
+    expected = scipy_linkage(d, method)
+    assert_same_tree(fh.linkage(d, method), expected)
+    assert_same_tree(fh.linkage(squareform(d), method, "precomputed"), expected)
+    if method != "ward":
+        assert_same_tree(fh.linkage(x, method, "cityblock"), expected)
+        assert_same_tree(fh.linkage(x, method), scipy_linkage(x, method))
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("features", [2, 24])
+def test_one_late_tie_is_noticed(method, features):
+    """Two mirrored copies of one far pair tie only near the top of the tree."""
+    x = SHAPES["gaussian"](np.random.default_rng(7), 1700, features)
+    far = np.zeros((5, features))
+    far[:, 0] = [-1000, -1100, 1100, 1000, 1200]
+    x = np.vstack([far[:3], x, far[3:]])
+    assert_same_tree(fh.linkage(x, method), scipy_linkage(x, method))
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("shape", ["blobs", "grid"])
+def test_the_number_of_threads_changes_no_bit(method, shape):
+    rng = np.random.default_rng(8)
+    for features in (3, 24):
+        x = SHAPES[shape](rng, 4200, features)
+        for run in (as_if_large, fh.linkage):
+            assert_array_equal(run(x, method, threads=3), run(x, method, threads=1))
+    d = fh.pdist(x)
+    assert_array_equal(fh.linkage(d, method, threads=3), fh.linkage(d, method, threads=1))
