@@ -14,6 +14,9 @@
 #include "spaces/point_space.hpp"
 #include "spaces/summary_matrix.hpp"
 #include "spaces/survey.hpp"
+#include "spaces/row_pool.hpp"
+#include "spaces/row_square.hpp"
+#include "tree/row_order.hpp"
 #include "support/knob.hpp"
 #include "support/resources.hpp"
 
@@ -49,6 +52,7 @@ class Job {
         team_(team) {}
 
   Merges run() {
+    if (is_small() && !is_large()) tied_ = true;
     if (auto merges = attempt(&Job::without_matrix)) return std::move(*merges);
     if (rule_ != Update::single) require_memory(RowPool::most_bytes(n_));
     try {
@@ -62,10 +66,13 @@ class Job {
  private:
   bool squares() const { return rule_ != options_.rule; }
 
+  bool is_small() const { static const double most = knob("SMALL", 300); return n_ <= most && source_.cost() * pair_count(n_) < 1e6; }
   bool is_large() const { return source_.stored() == nullptr && n_ > options_.most_rows_in_peer_order; }
 
   // R's order on ties would cost a large single linkage its linear memory.
   bool follows_r() const { return options_.peer == Options::Peer::r && !(rule_ == Update::single && is_large()); }
+
+  OnTie giving_up() const { return follows_r() && is_reducible(rule_) ? OnTie::give_up : OnTie::give_up_readily; }
 
   // Runs a path that keeps no order of its own on ties. It may not apply, or give up, and then later ones skip.
   template <class Path, class... Arguments>
@@ -83,7 +90,8 @@ class Job {
   Merges in_row_order(Merges merges, OnTie on_tie) const {
     if (!is_reducible(rule_)) return merges;
     sort_by_height(merges, team_);
-    if (on_tie == OnTie::give_up) require_distinct_heights(merges);
+    if (on_tie == OnTie::give_up_readily) require_distinct_heights(merges);
+    if (on_tie == OnTie::give_up) order_close_heights_like_r(merges, source_, rule_ <= Update::complete);
     lap("sort");
     return merges;
   }
@@ -125,7 +133,7 @@ class Job {
   std::optional<Merges> without_matrix() const {
     const auto kind = point_space_kind();
     if (!kind) return std::nullopt;
-    const OnTie on_tie = is_large() ? OnTie::choose : OnTie::give_up;
+    const OnTie on_tie = is_large() ? OnTie::choose : giving_up();
     // Average linkage reads every pair in the end, and does so only once if it finishes on a matrix.
     const bool averages = kind == PointSpace::Kind::point_sets_in_tree && rule_ != Update::complete;
     team_.begin_stage(averages ? 0.2 : 1);
@@ -184,15 +192,15 @@ class Job {
                                   : survey(reader, length, team_);
     lap("survey");
     Members members(reader, rule_);
-    Neighborhood space(members, std::move(lists), OnTie::give_up, team_);
+    Neighborhood space(members, std::move(lists), giving_up(), team_);
     team_.begin_stage(0.05);
     Merges merges = rule_ == Update::single ? boruvka_spanning_tree(space, team_) : reciprocal_rounds(space, 1, team_);
     if (rule_ == Update::single) members.replay(merges);
     lap("rounds", members.live_count());
     // Beyond this the small matrix saves nothing, or for single linkage would spoil its linear memory.
     if (members.live_count() > (rule_ == Update::single ? std::min<Index>(n_ / 2, 4096) : n_ * knob("LEFT", 0.52))) return std::nullopt;
-    append(merges, finish_on_summary(reader, members, OnTie::give_up));
-    return in_row_order(restored(std::move(merges), reader), OnTie::give_up);
+    append(merges, finish_on_summary(reader, members, giving_up()));
+    return in_row_order(restored(std::move(merges), reader), giving_up());
   }
 
   // ---- The row pool
@@ -206,9 +214,9 @@ class Job {
   }
 
   std::optional<Merges> by_chain_for_r(const Reader& plain) const {
-    if (!follows_r() || !is_reducible(rule_) || plain.has_negatives()) return std::nullopt;
+    if (is_small() || !follows_r() || !is_reducible(rule_) || plain.has_negatives()) return std::nullopt;
     const Reader reader = plain.squaring(squares());
-    return in_row_order(restored(on_pool(reader, {}, OnTie::give_up), reader), OnTie::give_up);
+    return in_row_order(restored(on_pool(reader, {}, giving_up()), reader), giving_up());
   }
 
   Merges in_peer_order(const Reader& plain) const {
@@ -216,11 +224,15 @@ class Job {
     const Reader reader = plain.squaring(r && squares());
     if (r && rule_ == Update::single) require_memory(RowPool::most_bytes(n_));
     team_.begin_stage(1);
-    RowPool pool(reader, r ? rule_ : options_.rule, options_.sizes, OnTie::choose, team_);
-    if (r) return restored(eager_greedy(pool), reader);
-    if (!is_reducible(rule_)) return restored(lazy_greedy(pool), reader);
-    Merges merges = rule_ == Update::single ? prim_spanning_tree(pool) : nearest_neighbor_chain(pool);
-    return in_row_order(restored(std::move(merges), reader), OnTie::choose);
+    const auto merge_all = [&](Rows&& rows) {
+      if (r) return restored(eager_greedy(rows), reader);
+      if (!is_reducible(rule_)) return restored(lazy_greedy(rows), reader);
+      Merges merges = rule_ == Update::single ? prim_spanning_tree(rows) : nearest_neighbor_chain(rows);
+      return in_row_order(restored(std::move(merges), reader), OnTie::choose);
+    };
+    const Update rule = r ? rule_ : options_.rule;
+    if (is_small()) return merge_all(RowSquare(reader, rule, options_.sizes));
+    return merge_all(RowPool(reader, rule, options_.sizes, OnTie::choose, team_));
   }
 
   // Pairs this dear are best computed once.
@@ -228,7 +240,7 @@ class Job {
 
   // Memory decides only this, and both ways give the same bits.
   bool stores_matrix() const {
-    if (source_.stored() != nullptr || source_.cost() < knob("CHEAP", 1.0)) return false;
+    if (source_.stored() != nullptr || is_small() || source_.cost() < knob("CHEAP", 1.0)) return false;
     if (rule_ == Update::single && !stores_first()) return false;
     return fits_in_memory(sizeof(double) * static_cast<double>(pair_count(n_)) + RowPool::most_bytes(n_));
   }
@@ -262,8 +274,11 @@ class Job {
 Merges cluster(const Dissimilarities& source, const Options& options, Team& team) {
   Merges merges = Job(source, options, team).run();
   for (Merge& merge : merges) {
-    if (source.exponent() != 0) merge.height = std::ldexp(merge.height, source.exponent());
-    if (!std::isfinite(merge.height)) throw std::overflow_error("a merge height is too large for float64");
+    const double height = source.exponent() != 0 ? std::ldexp(merge.height, source.exponent()) : merge.height;
+    if (!std::isfinite(height) || (height == 0) != (merge.height == 0)) {
+      throw std::overflow_error("a merge height lies beyond the range of float64; rescale the data");
+    }
+    merge.height = height;
   }
   return merges;
 }

@@ -36,7 +36,7 @@ Merges merge_closest_pairs(Neighborhood& space, Team& team) {
     births[merge.a] = gone;
     births[merge.b] = static_cast<Id>(merges.size());
     bounds.remove(merge.a);
-    if (space.on_tie() == OnTie::give_up) {
+    if (space.on_tie() != OnTie::choose) {
       bounds.change(merge.b, infinity);
       if (within_rounding(height, bounds.top().key)) throw Tie();
     }

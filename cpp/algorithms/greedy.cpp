@@ -5,52 +5,54 @@
 
 namespace fasthclust {
 
-Merges lazy_greedy(RowPool& pool) {
-  const Index last = pool.size() - 1;
-  std::vector<Neighbor> neighbors = pool.start_greedy();
+Merges lazy_greedy(Rows& rows) {
+  const Index last = rows.size() - 1;
+  std::vector<Neighbor> neighbors = rows.start_greedy();
   IndexedHeap<double> bounds(last, [&](Id x) { return neighbors[x].distance; });
-  UnionFind heirs(pool.size());
+  UnionFind heirs(rows.size());
   const auto assign = [&](Id x, const Neighbor& neighbor) {
     neighbors[x] = neighbor;
     bounds.change(x, neighbor.distance);
-    pool.set_ceiling(x, neighbor.distance);
+    rows.set_ceiling(x, neighbor.distance);
   };
 
   Merges merges;
+  merges.reserve(rows.size() - 1);
   while (!bounds.empty()) {
     const auto [bound, x] = bounds.top();
     const Id y = heirs.find(neighbors[x].id);
-    if (bound != pool.distance(x, y)) {
-      assign(x, pool.nearest_above(x));
+    if (bound != rows.distance(x, y)) {
+      assign(x, rows.nearest_above(x));
       continue;
     }
     merges.push_back({x, y, bound});
     bounds.remove(x);
     heirs.attach(x, y);
-    const RowPool::Merged& merged = pool.merge(x, y);
+    const Rows::Merged& merged = rows.merge(x, y);
     for (const Neighbor& lower : merged.undercut) assign(lower.id, {y, lower.distance});
     if (y < last) assign(y, merged.nearest);
   }
   return merges;
 }
 
-Merges eager_greedy(RowPool& pool) {
-  std::vector<Neighbor> neighbors = pool.start_greedy();
-  IndexedHeap<Neighbor> closest(pool.size(), [&](Id x) { return Neighbor{x, neighbors[x].distance}; });
+Merges eager_greedy(Rows& rows) {
+  std::vector<Neighbor> neighbors = rows.start_greedy();
+  IndexedHeap<Neighbor> closest(rows.size(), [&](Id x) { return Neighbor{x, neighbors[x].distance}; });
   // Who has chosen each slot. An entry is out of date once its slot has chosen another.
-  std::vector<std::vector<Id>> followers(pool.size());
-  for (Id x = 0; x + 1 < pool.size(); ++x) followers[neighbors[x].id].push_back(x);
-  std::vector<Index> assigned_at(pool.size(), 0);
+  std::vector<std::vector<Id>> followers(rows.size());
+  for (Id x = 0; x + 1 < rows.size(); ++x) followers[neighbors[x].id].push_back(x);
+  std::vector<Index> assigned_at(rows.size(), 0);
 
   Merges merges;
+  merges.reserve(rows.size() - 1);
   const auto assign = [&](Id x, const Neighbor& neighbor) {
     neighbors[x] = neighbor;
     assigned_at[x] = std::ssize(merges);
     closest.change(x, {x, neighbor.distance});
-    pool.set_ceiling(x, neighbor.distance);
+    rows.set_ceiling(x, neighbor.distance);
     if (neighbor.id != no_id) followers[neighbor.id].push_back(x);
   };
-  while (std::ssize(merges) < pool.size() - 1) {
+  while (std::ssize(merges) < rows.size() - 1) {
     const Id i = closest.top().id;
     const Id j = neighbors[i].id;
     merges.push_back({i, j, neighbors[i].distance});
@@ -59,14 +61,14 @@ Merges eager_greedy(RowPool& pool) {
     bereaved.insert(bereaved.end(), followers[j].begin(), followers[j].end());
     followers[j] = std::vector<Id>();
 
-    const RowPool::Merged& merged = pool.merge(j, i);
+    const Rows::Merged& merged = rows.merge(j, i);
     assign(i, merged.nearest);
     // A slot that is strictly closer to i than it was to anything needs no rescan.
     for (const Neighbor& lower : merged.undercut) assign(lower.id, {i, lower.distance});
     for (const Id x : bereaved) {
       const bool stale = (neighbors[x].id == i || neighbors[x].id == j) && assigned_at[x] < std::ssize(merges);
-      if (!stale || !pool.is_live(x)) continue;
-      assign(x, pool.nearest_above(x));
+      if (!stale || !rows.is_live(x)) continue;
+      assign(x, rows.nearest_above(x));
     }
   }
   return merges;

@@ -2,11 +2,11 @@
 
 namespace fasthclust {
 
-Merges prim_spanning_tree(RowPool& pool) {
+Merges prim_spanning_tree(Rows& rows) {
   Merges merges;
-  merges.reserve(pool.size() - 1);
+  merges.reserve(rows.size() - 1);
   Id last = 0;
-  for (Neighbor next = pool.nearest(0); next.id != no_id; next = pool.merge(next.id, 0).nearest) {
+  for (Neighbor next = rows.nearest(0); next.id != no_id; next = rows.merge(next.id, 0).nearest) {
     merges.push_back({last, next.id, next.distance});
     last = next.id;
   }

@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "tree/row_order.hpp"
+
 namespace fasthclust {
 namespace {
 
@@ -132,7 +134,7 @@ class Rounds {
     const auto [y, distance] = space_[x];
     if (states_[y] == State::gone) return;
     const bool mutual = states_[y] == State::settled && space_[y].id == x;
-    if (!mutual && (space_.on_tie() == OnTie::give_up || space_[y].distance < distance)) return;
+    if (!mutual && (space_.on_tie() != OnTie::choose || space_[y].distance < distance)) return;
     if (states_[y] == State::settled && !mutual) followers_.remove(y, space_[y].id);
     states_[x] = states_[y] = State::gone;
     merges.push_back({x, y, distance});
@@ -181,7 +183,7 @@ Merges reciprocal_rounds(Neighborhood& space, Index target, Team& team) {
   while (space.count() - std::ssize(merges) > target && rounds.has_work()) {
     const bool first = merges.empty();
     rounds.play(merges);
-    if (first && space.on_tie() == OnTie::give_up) require_distinct_heights(merges);
+    if (first && space.on_tie() == OnTie::give_up_readily) require_distinct_heights(merges);
     team.report(static_cast<double>(merges.size()) / space.count());
   }
   return merges;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <exception>
 
 namespace fasthclust {
@@ -13,6 +14,10 @@ constexpr bool within_rounding(double smaller, double larger) { return larger <=
 // Thrown by a fast path that was asked for the peers' tree, and met a choice that only their own rules settle.
 struct Tie : std::exception {};
 
-enum class OnTie : bool { choose, give_up };
+enum class OnTie : std::uint8_t {
+  choose,
+  give_up,          // when a cluster has two nearest neighbours
+  give_up_readily,  // also when two merges are equally high
+};
 
 }  // namespace fasthclust

@@ -46,9 +46,9 @@ DistinctPoints collapse_duplicates(const Embedding& points, Index n, OnTie on_ti
       result.rows.push_back(row);
       continue;
     }
-    if (on_tie == OnTie::give_up && !result.merges.empty()) throw Tie();
+    if (on_tie == OnTie::give_up_readily && !result.merges.empty()) throw Tie();
     result.copies.resize(n, 1);
-    ++result.copies[table[slot]];
+    if (++result.copies[table[slot]] > 2 && on_tie != OnTie::choose) throw Tie();
     result.merges.push_back({row, table[slot], 0});
   }
   return result;

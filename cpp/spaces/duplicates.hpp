@@ -14,8 +14,7 @@ struct DistinctPoints {
   Merges merges;           // join the other rows to them, at height 0
 };
 
-// Equal points would all choose the same neighbour, and so merge one at a time. They count as a tie, unless they
-// are a single pair.
+// Equal points would all choose the same neighbour, and so merge one at a time.
 DistinctPoints collapse_duplicates(const Embedding& points, Index n, OnTie on_tie, Team& team);
 
 }  // namespace fasthclust

@@ -96,7 +96,7 @@ void Neighborhood::accept(Id x, const Best& best) {
   known_[x] = best.nearest;
   if (best.nearest.id == no_id) return;
   if (!scope_.limits.empty()) atomic_min(scope_.limits[group_of(x)], best.nearest.distance);
-  if (on_tie_ == OnTie::give_up && scope_.groups.empty() && within_rounding(best.nearest.distance, best.runner_up)) {
+  if (on_tie_ != OnTie::choose && scope_.groups.empty() && within_rounding(best.nearest.distance, best.runner_up)) {
     throw Tie();
   }
 }

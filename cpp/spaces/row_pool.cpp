@@ -248,7 +248,7 @@ const RowPool::Merged& RowPool::merge(Id gone, Id kept) {
     const Index begin = segment.begin;
     for (const Refresh* work : {&lower_work, &higher_work}) {
       refresh(*work, segment);
-      if (on_tie_ == OnTie::give_up &&
+      if (on_tie_ != OnTie::choose &&
           within_rounding(join.height, kernels_.least(work->values, sizes_.data(), begin, segment.end).value)) {
         throw Tie();
       }

@@ -4,9 +4,8 @@
 // two rows, and the result stays in the pool. Columns are never written: a row catches up with the clusters that
 // were born since its last use by reading their rows.
 //
-// A cluster is named by its slot, which is one of its observations. Its entry in a row is at its position, and
-// positions keep the order of the slots. They are compacted when enough have died, which starts a new epoch; a
-// stored row keeps the positions of its own epoch until it is used again.
+// A cluster's entry in a row is at its position, and positions keep the order of the slots. They are compacted when
+// enough have died, which starts a new epoch. A row keeps the positions of its own epoch until it is used again.
 #pragma once
 
 #include <memory>
@@ -16,40 +15,29 @@
 #include "formulas/lance_williams.hpp"
 #include "formulas/ties.hpp"
 #include "simd/row_kernels.hpp"
-#include "spaces/neighbor.hpp"
 #include "spaces/reader.hpp"
 #include "spaces/row_arena.hpp"
+#include "spaces/rows.hpp"
 #include "support/team.hpp"
 
 namespace fasthclust {
 
-class RowPool {
+class RowPool final : public Rows {
  public:
-  // What `merge` finds out about the new row while it has it in cache.
-  struct Merged {
-    Neighbor nearest;                 // among all clusters, or with ceilings among the higher slots
-    std::vector<Neighbor> undercut;  // the lower slots that are now strictly under their ceiling, in order
-  };
-
-  // `sizes` may be empty. With OnTie::give_up, `merge` throws unless each of its clusters is clearly the other's nearest.
+  // `sizes` may be empty. Unless it may choose, `merge` throws Tie if either cluster has another as near.
   RowPool(const Reader& reader, Update rule, std::span<const double> sizes, OnTie on_tie, Team& team);
 
   // The most that a pool of n clusters can take, whatever the data.
   static double most_bytes(Index n);
 
-  Index size() const { return std::ssize(rows_); }
-  bool is_live(Id x) const { return rows_[x].born != dead; }
-  double distance(Id x, Id y) const;
-
-  // Of equally near clusters, these give the lowest slot.
-  Neighbor nearest(Id x);
-  Neighbor nearest_above(Id x);
-
-  // Each observation's `nearest_above`, in one streaming pass before any merge. Also makes these the ceilings.
-  std::vector<Neighbor> start_greedy();
-  void set_ceiling(Id x, double ceiling) { ceilings_[position_of(x)] = ceiling; }
-
-  const Merged& merge(Id gone, Id kept);
+  Index size() const override { return std::ssize(rows_); }
+  bool is_live(Id x) const override { return rows_[x].born != dead; }
+  double distance(Id x, Id y) const override;
+  Neighbor nearest(Id x) override;
+  Neighbor nearest_above(Id x) override;
+  std::vector<Neighbor> start_greedy() override;
+  void set_ceiling(Id x, double ceiling) override { ceilings_[position_of(x)] = ceiling; }
+  const Merged& merge(Id gone, Id kept) override;
 
  private:
   static constexpr Id dead = -1;

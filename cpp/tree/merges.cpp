@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "formulas/ties.hpp"
 #include "support/buffer.hpp"
 #include "support/sort.hpp"
 #include "support/union_find.hpp"
@@ -12,13 +11,6 @@ namespace fasthclust {
 
 void sort_by_height(Merges& merges, Team& team) {
   parallel_sort(std::span(merges), [](const Merge& merge) { return merge.height; }, team);
-}
-
-void require_distinct_heights(const Merges& merges) {
-  std::vector<double> heights(merges.size());
-  std::ranges::transform(merges, heights.begin(), &Merge::height);
-  if (!std::ranges::is_sorted(heights)) std::ranges::sort(heights);
-  if (std::ranges::adjacent_find(heights, within_rounding) != heights.end()) throw Tie();
 }
 
 void write_linkage(const Merges& merges, double* linkage) {

@@ -20,9 +20,6 @@ using Merges = std::vector<Merge>;
 // Stable, so merges of equal height keep their order.
 void sort_by_height(Merges& merges, Team& team);
 
-// Throws Tie if two heights are within rounding, so that the peers' rules would decide their order.
-void require_distinct_heights(const Merges& merges);
-
 // Fills the rows (smaller id, larger id, height, size) of a linkage matrix with all n - 1 merges, in their order.
 void write_linkage(const Merges& merges, double* linkage);
 

@@ -1,0 +1,87 @@
+#include "spaces/row_square.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "distance/stored_matrix.hpp"
+#include "simd/dispatch.hpp"
+
+namespace fasthclust {
+
+RowSquare::RowSquare(const Reader& reader, Update rule, std::span<const double> initial_sizes)
+    : kernels_(kernels<RowKernels>()),
+      rule_(rule),
+      size_(reader.size()),
+      padded_(round_up(size_, RowKernels::padding)),
+      stride_(padded_ | RowKernels::padding),  // An odd number of cache lines spreads a column over all cache sets.
+      values_((size_ + 1) * stride_),
+      live_(size_) {
+  std::iota(live_.begin(), live_.end(), 0);
+  const bool stored = reader.source().stored() != nullptr;
+  const auto columns = stored ? nullptr : reader.source().columns(live_);
+  constexpr Index band = Columns::alignment;
+  for (Index first = 0; first < size_; first += band) {
+    const Index last = std::min(size_, first + band);
+    if (!stored) columns->distances(std::span(live_).subspan(first, last - first), first, size_, row(first) + first, stride_);
+    for (Index x = first; x < last; ++x) {
+      double* own = row(x) + x + 1;
+      const Index count = size_ - x - 1;
+      const double* values = stored ? reader.stored_run(x, x + 1, size_, own) : reader.prepare(own, count, own);
+      if (values != own) std::copy_n(values, count, own);
+      std::fill(row(x) + size_, row(x) + padded_, 0.0);
+      row(x)[x] = infinity;
+      for (Index y = 0; y < x; ++y) row(x)[y] = row(y)[x];
+    }
+  }
+  std::fill(std::fill_n(sizes(), size_, 1.0), sizes() + padded_, 0.0);
+  std::ranges::copy(initial_sizes, sizes());
+}
+
+Neighbor RowSquare::nearest_from(Id x, Index from) const {
+  const Least least = kernels_.least(row(x), sizes(), from, padded_);
+  return {least.value < infinity ? static_cast<Id>(least.position) : no_id, least.value};
+}
+
+std::vector<Neighbor> RowSquare::start_greedy() {
+  std::vector<Neighbor> neighbors(size_);
+  ceilings_.resize(size_);
+  merged_.undercut.reserve(size_);
+  for (Id x = 0; x < size_; ++x) {
+    neighbors[x] = nearest_above(x);
+    ceilings_[x] = neighbors[x].distance;
+  }
+  return neighbors;
+}
+
+const Rows::Merged& RowSquare::merge(Id gone, Id kept) {
+  const auto [lower, higher] = std::minmax(gone, kept);
+  const Join join{sizes()[lower], sizes()[higher], distance(gone, kept)};
+  double* values = row(kept);
+  kernels_.update(rule_, join, row(lower), row(higher), sizes(), padded_, values);
+  values[kept] = infinity;
+  sizes()[gone] = 0;
+  sizes()[kept] = join.lower_size + join.higher_size;
+  // One pass writes the column and drops the slot that is gone.
+  double* column = values_.data() + kept;
+  const Index stride = stride_;
+  auto next = live_.begin();
+  for (const Id x : live_) {
+    column[x * stride] = values[x];
+    *next = x;
+    next += Index{x != gone};
+  }
+  live_.pop_back();
+
+  if (!ceilings_.empty()) {
+    merged_.nearest = nearest_above(kept);
+    merged_.undercut.clear();
+    for (auto x = live_.begin(); *x < kept; ++x) {
+      if (values[*x] < ceilings_[*x]) merged_.undercut.push_back({*x, values[*x]});
+    }
+  } else if (rule_ == Update::single) {
+    merged_.nearest = nearest(kept);
+  }
+  return merged_;
+}
+
+}  // namespace fasthclust

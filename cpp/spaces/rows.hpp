@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "spaces/neighbor.hpp"
+#include "support/types.hpp"
+
+namespace fasthclust {
+
+// Dissimilarities between clusters, kept up by Lance and Williams's updates. A cluster is named by its slot, which
+// is one of its observations. Of equally near clusters, the lowest slot counts as the nearest.
+class Rows {
+ public:
+  // What `merge` finds out about the new row while it has it in cache.
+  struct Merged {
+    Neighbor nearest;                // after `start_greedy` among the higher slots, else for single linkage among all
+    std::vector<Neighbor> undercut;  // the lower slots that are now strictly under their ceiling, in order
+  };
+
+  virtual ~Rows() = default;
+
+  virtual Index size() const = 0;
+  virtual bool is_live(Id x) const = 0;
+  virtual double distance(Id x, Id y) const = 0;
+  virtual Neighbor nearest(Id x) = 0;
+  virtual Neighbor nearest_above(Id x) = 0;
+
+  // Each observation's `nearest_above`, before any merge. Also makes their distances the ceilings.
+  virtual std::vector<Neighbor> start_greedy() = 0;
+  virtual void set_ceiling(Id x, double ceiling) = 0;
+
+  virtual const Merged& merge(Id gone, Id kept) = 0;
+};
+
+}  // namespace fasthclust

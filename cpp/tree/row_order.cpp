@@ -1,0 +1,51 @@
+#include "tree/row_order.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "formulas/ties.hpp"
+#include "support/union_find.hpp"
+
+namespace fasthclust {
+
+void require_distinct_heights(const Merges& merges) {
+  std::vector<double> heights(merges.size());
+  std::ranges::transform(merges, heights.begin(), &Merge::height);
+  if (!std::ranges::is_sorted(heights)) std::ranges::sort(heights);
+  if (std::ranges::adjacent_find(heights, within_rounding) != heights.end()) throw Tie();
+}
+
+void order_close_heights_like_r(Merges& sorted, const Dissimilarities& source, bool exact) {
+  struct Ranked {
+    double key;
+    Id lowest;
+    Merge merge;
+  };
+  UnionFind clusters(source.size());  // each named by its lowest observation
+  std::vector<Index> last_run(source.size(), -1);
+  std::vector<Ranked> run;
+  for (Index begin = 0, end = 1; begin < std::ssize(sorted); begin = end++) {
+    while (end < std::ssize(sorted) && within_rounding(sorted[end - 1].height, sorted[end].height)) ++end;
+    run.clear();
+    for (Index m = begin; m < end; ++m) {
+      const Id a = clusters.find(sorted[m].a);
+      const Id b = clusters.find(sorted[m].b);
+      const Id lowest = std::min(a, b);
+      if (end - begin > 1) {
+        const Index latest = std::max(last_run[a], last_run[b]);
+        if (latest == begin || (latest >= 0 && !exact)) throw Tie();
+        run.push_back({exact ? sorted[m].height : source.pair(a, b), lowest, sorted[m]});
+      }
+      clusters.attach(std::max(a, b), lowest);
+      last_run[lowest] = begin;
+    }
+    // The heights stay sorted, and equal where R's are.
+    std::ranges::sort(run, {}, [](const Ranked& r) { return std::pair(r.key, r.lowest); });
+    for (Index k = 0; k < std::ssize(run); ++k) {
+      const bool repeated = k > 0 && run[k].key == run[k - 1].key;
+      sorted[begin + k] = {run[k].merge.a, run[k].merge.b, sorted[begin + k - Index{repeated}].height};
+    }
+  }
+}
+
+}  // namespace fasthclust
