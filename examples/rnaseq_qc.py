@@ -52,14 +52,15 @@ figure, axes = plt.subplots(2, 3, figsize=(11, 6), dpi=100, width_ratios=[2, 2, 
 figure.subplots_adjust(0.01, 0.01, 0.99, 0.94, wspace=0.05, hspace=0.2)
 for row, scaling in zip(axes, ("unscaled", "scaled"), strict=True):
     distances = fh.dist(expression, of="columns", scale=scaling == "scaled")
-    print(f"{scaling}: the conditions have a mean silhouette width of {fh.silhouette(distances, condition).mean:.2f}")
+    fit = fh.silhouette(distances, condition)
+    strays = ", ".join(fit.widths.index[fit.widths < 0]) or "none"
+    print(f"{scaling}: mean silhouette width {fit.mean:.2f}; closer to another condition: {strays}")
     for ax, method in zip(row, methods, strict=True):
         tree = trees[scaling, method] = fh.hclust(distances, method)
         fh.plot.dendrogram(tree, color_by=condition, title=f"{method}, {scaling}", legend=ax is row[-1], ax=ax)
-        clusters = tree.cut(k=condition.nunique())
-        usual = condition.groupby(clusters).transform(lambda members: members.mode().get(0))
-        strays = condition.index[condition.notna() & condition.ne(usual)]
-        print(f"  {method}: in a cluster of another condition: {', '.join(strays) or 'none'}")
+        parts = condition.groupby(tree.cut(k=condition.nunique()))
+        mixes = [" + ".join(f"{n} {name}" for name, n in part.value_counts().items()) for _, part in parts]
+        print(f"  {method} linkage splits them into {' | '.join(mixes)}")
 save(figure, args, "rnaseq_linkages")
 
 pair = trees["unscaled", "complete"], trees["scaled", "complete"]

@@ -52,7 +52,7 @@ def files(tmp_path):
 @pytest.mark.parametrize(
     ("name", "finding"),
     [
-        ("rnaseq_qc", r"complete: in a cluster of another condition: tumour_6\n"),
+        ("rnaseq_qc", r"closer to another condition: tumour_6\n"),
         ("tissues", r"\nWard +0\.87 "),
         ("tumour_subtypes", r"\nleukemia( +0)+ +6( +0)+\n"),
         ("batch_effects", r"confounded_with\n +date +date, by \w+ .* disease\n"),
@@ -67,7 +67,7 @@ def test_an_analysis_finds_what_its_own_data_holds(run, name, finding):
 @pytest.mark.parametrize(
     ("name", "options", "finding"),
     [
-        ("rnaseq_qc", "--column kind", r"single: in a cluster of another condition: none"),
+        ("rnaseq_qc", "--column kind", r"single linkage splits them into 6 x \| 6 y"),
         ("tissues", "--column kind", r"\nPAM +1\.0 "),
         ("tumour_subtypes", "--column kind", r"\nx +6 +0\ny +0 +6"),
         ("batch_effects", "--column day --date-format %d/%m/%Y -k 2", r"2024-01-13 +6 +0\n2024-02-13 +0 +6"),

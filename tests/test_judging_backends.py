@@ -63,6 +63,7 @@ def splits(clusterer, replicates=12):
 
 @pytest.fixture(scope="module")
 def client():
+    # Even without a dashboard the scheduler serves HTTP, by default on a fixed port of every interface.
     options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
     with (
         LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **options) as cluster,

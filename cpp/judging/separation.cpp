@@ -7,8 +7,10 @@
 #include <stdexcept>
 #include <vector>
 
+#include "distance/stored_matrix.hpp"
 #include "distance/usable.hpp"
 #include "support/buffer.hpp"
+#include "support/prefetch.hpp"
 #include "support/resources.hpp"
 
 namespace fasthclust {
@@ -38,6 +40,7 @@ class CellSums {
  public:
   CellSums(const Dissimilarities& source, const Partitions& partitions, Team& team)
       : team_(team),
+        stored_(source.stored()),
         n_(source.size()),
         cells_(partitions.cells),
         tile_(source.cost() > 20 ? strip_rows : widest_tile),
@@ -92,10 +95,28 @@ class CellSums {
   }
 
  private:
+  // Right of the diagonal, a tile's row is one stretch of the matrix, but too short and shuffled for the hardware
+  // to fetch ahead.
+  template <class T>
+  void read_stored(const T* values, Index strip, Index rows, Index begin, Index width, double* block) const {
+    for (Index r = 0; r < rows; ++r) {
+      const Index row = stored_->row_offset(ids_[strip + r]);
+      const Index next = stored_->row_offset(ids_[strip + std::min(r + 2, rows - 1)]) + begin;
+      for (Index c = 0; c < width; ++c) {
+        if (c % 8 == 0) prefetch(values + (next + c));
+        block[r * tile_ + c] = values[row + ids_[begin + c]];
+      }
+    }
+  }
+
   void add_tile(Index strip, Index rows, Index tile, Index first, bool both_ways, double* block) {
     const Index begin = std::max(first, tile * tile_);
     const Index width = std::min(n_, (tile + 1) * tile_) - begin;
-    columns_->distances(std::span(ids_).subspan(strip, rows), begin, begin + width, block, tile_);
+    if (stored_ != nullptr && tile > strip / tile_) {
+      std::visit([&](const auto* values) { read_stored(values, strip, rows, begin, width, block); }, stored_->values());
+    } else {
+      columns_->distances(std::span(ids_).subspan(strip, rows), begin, begin + width, block, tile_);
+    }
     for (Index r = 0; r < rows; ++r) {
       double* distances = block + r * tile_;
       if (begin == strip) distances[r] = 0;
@@ -120,6 +141,7 @@ class CellSums {
   }
 
   Team& team_;
+  const StoredMatrix* stored_;
   Index n_;
   Index cells_;
   Index tile_;
