@@ -181,24 +181,22 @@ class Job {
     return merges;
   }
 
-  std::optional<Merges> by_shortlists(const Reader& plain) const {
-    if (!is_reducible(rule_) || plain.has_negatives() || n_ < knob("SHRINK", 4000) || stores_first()) return std::nullopt;
-    const Reader reader = plain.squaring(squares());
+  std::optional<Merges> by_shortlists(const Reader& reader) const {
+    const bool single = rule_ == Update::single;
+    const bool applies = single || (points_ && rule_ <= Update::weighted && reader.is_plain());
+    if (!applies || reader.has_negatives() || n_ < knob(single ? "SHRINK1" : "SHRINK", 4000) || stores_first()) return std::nullopt;
     lap("start");
     team_.begin_stage(0.4);
-    const Index length = knob("K", 12);
-    Buffer<Shortlist> lists = points_ && plain.is_plain() && !squares()
-                                  ? survey_points(*points_, n_, suits_tree(), length, team_)
-                                  : survey(reader, length, team_);
+    Buffer<Shortlist> lists = single ? survey(reader, knob("K1", 4), team_) : survey_points(*points_, n_, false, knob("K", 20), team_);
     lap("survey");
     Members members(reader, rule_);
     Neighborhood space(members, std::move(lists), giving_up(), team_);
     team_.begin_stage(0.05);
-    Merges merges = rule_ == Update::single ? boruvka_spanning_tree(space, team_) : reciprocal_rounds(space, 1, team_);
-    if (rule_ == Update::single) members.replay(merges);
+    Merges merges = single ? boruvka_spanning_tree(space, team_) : reciprocal_rounds(space, 1, team_);
+    if (single) members.replay(merges);
     lap("rounds", members.live_count());
     // Beyond this the small matrix saves nothing, or for single linkage would spoil its linear memory.
-    if (members.live_count() > (rule_ == Update::single ? std::min<Index>(n_ / 2, 4096) : n_ * knob("LEFT", 0.52))) return std::nullopt;
+    if (members.live_count() > (single ? std::min<Index>(n_ / 8, 2048) : n_ * knob("LEFT", n_ > 20000 ? 0.67 : 0.8))) return std::nullopt;
     append(merges, finish_on_summary(reader, members, giving_up()));
     return in_row_order(restored(std::move(merges), reader), giving_up());
   }

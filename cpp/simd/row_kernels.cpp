@@ -16,19 +16,37 @@ Least least_of(const double* row, const double* sizes, Index begin, Index end) {
   };
   const auto is_live = [&](Index i) { return !Masked || sizes[i] > 0; };
 
-  Doubles first(infinity);
-  Doubles second(infinity);
+  // Each lane remembers the block in which it last fell, so only one block has to be read twice.
+  constexpr Index block = 4 * double_lanes;
+  double value = infinity;
+  Index start = begin;
   Index i = begin;
-  for (; i + 2 * double_lanes <= end; i += 2 * double_lanes) {
-    first = xsimd::min(first, live(i));
-    second = xsimd::min(second, live(i + double_lanes));
+  if (end - begin >= 2 * block) {
+    Doubles best(infinity);
+    Doubles starts(0.0);
+    for (Doubles current(static_cast<double>(begin)); i + block <= end; i += block, current += block) {
+      const Doubles low = xsimd::min(xsimd::min(live(i), live(i + double_lanes)),
+                                     xsimd::min(live(i + 2 * double_lanes), live(i + 3 * double_lanes)));
+      starts = xsimd::select(low < best, current, starts);
+      best = xsimd::min(best, low);
+    }
+    value = xsimd::reduce_min(best);
+    start = static_cast<Index>(xsimd::reduce_min(xsimd::select(best == value, starts, Doubles(infinity))));
   }
-  double value = xsimd::reduce_min(xsimd::min(first, second));
-  for (; i < end; ++i) value = is_live(i) && row[i] < value ? row[i] : value;
+  const Index rest_begin = i;
+  Doubles lanes(infinity);
+  for (; i + double_lanes <= end; i += double_lanes) lanes = xsimd::min(lanes, live(i));
+  double rest = xsimd::reduce_min(lanes);
+  for (; i < end; ++i) rest = is_live(i) && row[i] < rest ? row[i] : rest;
+  if (rest < value) {
+    value = rest;
+    start = rest_begin;
+  }
   if (value == infinity) return {infinity, begin};
 
-  i = begin;
-  while (i + double_lanes <= end && xsimd::none(live(i) == value)) i += double_lanes;
+  for (i = start; i + double_lanes <= end; i += double_lanes) {
+    if (const auto equal = (live(i) == value).mask(); equal != 0) return {value, i + lowest_bit(equal)};
+  }
   while (!is_live(i) || row[i] != value) ++i;
   return {value, i};
 }

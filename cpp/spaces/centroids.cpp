@@ -83,7 +83,7 @@ double Centroids::lower_bound(Id a, Id b, double square) const {
   return (1 - slack) * (rule_ == Update::linear_ward ? 2 * least / terms : least - terms);
 }
 
-void Centroids::merge(Id gone, Id kept, double /*height*/) {
+void Centroids::merge(Id gone, Id kept) {
   Summary& summary = summaries_[kept];
   const double share = share_of(rule_, size(gone), size(kept));
   const double own_share = share_of(rule_, size(kept), size(gone));

@@ -25,7 +25,7 @@ class Centroids : public Clusters {
   Index count() const final { return summaries_.size(); }
   double size(Id x) const final { return summaries_[x].size; }
   double distance(Id a, Id b, double limit) const override;
-  void merge(Id gone, Id kept, double height) override;
+  void merge(Id gone, Id kept) override;
 
   // Holds every cluster whose dissimilarity to x is at most `limit`, or within rounding of it.
   virtual Reach reach(Id x, double limit) const;

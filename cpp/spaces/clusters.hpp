@@ -20,7 +20,7 @@ class Clusters {
   virtual double distance(Id a, Id b, double limit) const = 0;
 
   // Threads may merge disjoint pairs at once.
-  virtual void merge(Id gone, Id kept, double height) = 0;
+  virtual void merge(Id gone, Id kept) = 0;
 };
 
 // The share of a merged cluster's weight that comes from one part.

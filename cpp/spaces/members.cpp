@@ -14,8 +14,7 @@ Members::Members(const Reader& reader, Update rule)
       rule_(rule),
       next_(reader.size(), no_id),
       weights_(reader.size(), 1),
-      sizes_(reader.size(), 1),
-      spreads_(reader.size(), 0) {}
+      sizes_(reader.size(), 1) {}
 
 double Members::distance(Id a, Id b, double /*limit*/) const {
   if (a > b) std::swap(a, b);
@@ -39,15 +38,14 @@ double Members::distance(Id a, Id b, double /*limit*/) const {
       }
     }
     flush();
-    return from_pairs(a, b, result);
+    return result;
   });
 }
 
-void Members::merge(Id gone, Id kept, double height) {
+void Members::merge(Id gone, Id kept) {
   const double share = share_of(rule_, sizes_[gone], sizes_[kept]);
   const double own_share = share_of(rule_, sizes_[kept], sizes_[gone]);
   sizes_[kept] += std::exchange(sizes_[gone], 0);
-  spreads_[kept] = share * spreads_[gone] + own_share * spreads_[kept] + height / (2 * sizes_[kept]);
   const bool weighs = rule_ != Update::single && rule_ != Update::complete;
   for (Id i = kept; weighs && i != no_id; i = next_[i]) weights_[i] *= own_share;
   Id last = gone;
@@ -61,7 +59,7 @@ void Members::replay(const Merges& merges) {
     Id gone = heirs.find(step.a);
     Id kept = heirs.find(step.b);
     if (sizes_[gone] > sizes_[kept]) std::swap(gone, kept);
-    merge(gone, kept, step.height);
+    merge(gone, kept);
     heirs.attach(gone, kept);
   }
 }

@@ -247,7 +247,7 @@ void Neighborhood::merge(std::span<Merge> merges) {
       Merge& merge = merges[m];
       if (clusters_.size(merge.a) > clusters_.size(merge.b)) std::swap(merge.a, merge.b);
       if (has_lists()) joins[m] = {clusters_.size(merge.a), clusters_.size(merge.b), merge.height};
-      clusters_.merge(merge.a, merge.b, merge.height);
+      clusters_.merge(merge.a, merge.b);
       heirs_.attach(merge.a, merge.b);
       known_[merge.b] = {no_id, merge.height};
     }

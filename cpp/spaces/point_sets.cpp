@@ -40,7 +40,7 @@ void PointSets::append(Set& set, const double* point, Index stride, double weigh
   set.values[offset + features() * width] = weight;
 }
 
-void PointSets::merge(Id gone, Id kept, double height) {
+void PointSets::merge(Id gone, Id kept) {
   for (const Id x : {gone, kept}) {
     Set& set = sets_[x];
     if (set.count == 0) append(set, center(x), 1, 1);
@@ -55,7 +55,7 @@ void PointSets::merge(Id gone, Id kept, double height) {
     const double* point = &small.values[offset_of(i)];
     append(sets_[kept], point, width, point[features() * width]);
   }
-  Centroids::merge(gone, kept, height);
+  Centroids::merge(gone, kept);
 }
 
 double PointSets::distance(Id a, Id b, double limit) const {

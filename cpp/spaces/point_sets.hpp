@@ -20,7 +20,7 @@ class PointSets final : public Centroids {
 
   Update rule() const override { return linkage_; }
   double distance(Id a, Id b, double limit) const override;
-  void merge(Id gone, Id kept, double height) override;
+  void merge(Id gone, Id kept) override;
   Reach reach(Id x, double limit) const override;
 
  private:

@@ -13,7 +13,7 @@ namespace {
 constexpr double live_share_at_compaction = 0.85;
 constexpr Index fewest_to_compact = 64;
 constexpr std::size_t most_cached_singles = 24;
-constexpr Index longest_segment = 1024;
+constexpr Index longest_segment = 2048;
 
 }  // namespace
 
@@ -26,9 +26,9 @@ RowPool::RowPool(const Reader& reader, Update rule, std::span<const double> size
       team_(team),
       rows_(reader.size()),
       slots_(reader.size()),
-      sizes_(sizes.begin(), sizes.end()) {
+      sizes_(round_up(reader.size(), RowKernels::padding), 1.0) {
   std::iota(slots_.begin(), slots_.end(), 0);
-  sizes_.resize(size(), 1.0);
+  std::ranges::copy(sizes, sizes_.begin());
   start_epoch();
 }
 
@@ -45,14 +45,13 @@ void RowPool::start_epoch() {
     if (sizes_[old] == 0) continue;
     slots_[live] = slots_[old];
     sizes_[live] = sizes_[old];
-    if (!ceilings_.empty()) ceilings_[live] = ceilings_[old];
+    if (ceilings_.size() > 0) ceilings_[live] = ceilings_[old];
     positions[slots_[live]] = static_cast<Id>(live);
     ++live;
   }
-  const Index padded = round_up(live, RowKernels::padding);
+  length_ = round_up(live, RowKernels::padding);
   slots_.resize(live);
-  sizes_.resize(live);
-  sizes_.resize(padded, 0.0);
+  std::fill(sizes_.begin() + live, sizes_.begin() + length_, 0.0);
 
   // Equal segments, as many as a multiple of the threads, unless a whole row is too little to share.
   Index count = ceil_div(live, longest_segment);
@@ -62,7 +61,7 @@ void RowPool::start_epoch() {
   team_.for_each(std::ssize(segments_), [&](Index s, int) {
     Segment& segment = segments_[s];
     segment.begin = s * segment_length_;
-    segment.end = std::min(padded, segment.begin + segment_length_);
+    segment.end = std::min(length_, segment.begin + segment_length_);
     const auto slots = std::span(slots_).subspan(segment.begin, std::min(live, segment.end) - segment.begin);
     segment.singles.clear();
     segment.pooled.clear();
@@ -89,7 +88,7 @@ double RowPool::distance(Id x, Id y) const {
 RowPool::Refresh RowPool::begin_refresh(Id x) {
   const Row& row = rows_[x];
   const bool in_place = row.values != nullptr && row.epoch + 1 == std::ssize(positions_);
-  return {x, row, in_place ? row.values : arena_.take(std::ssize(sizes_)), 0};
+  return {x, row, in_place ? row.values : arena_.take(length_), 0};
 }
 
 void RowPool::refresh(const Refresh& work, const Segment& segment) const {
@@ -126,18 +125,20 @@ void RowPool::load_singles(const Refresh& work, const Segment& segment) const {
     std::visit(
         [&](const auto* stored) {
           const auto first = segment.singles.begin();
-          auto rest = work.from > 0 || !matrix_->has_whole_rows()
-                          ? std::ranges::lower_bound(segment.singles, x, {}, &Single::slot)
-                          : first;
-          if (work.from == 0) {
+          auto rest = std::ranges::lower_bound(segment.singles, x, {}, &Single::slot);
+          const auto* row = stored + matrix_->row_offset(x);
+          const auto read_row = [&](auto from, auto to) {
+            for (; from != to; ++from) values[from->position] = row[from->slot];
+          };
+          if (work.from == 0 && matrix_->has_whole_rows()) {
+            read_row(first, rest);
+          } else if (work.from == 0) {
             read_scattered(
                 rest - first, [&](Index k) { return stored + (first[k].offset + x); },
                 [&](Index k, double value) { values[first[k].position] = value; });
           }
-          const Index offset = matrix_->row_offset(x);
-          for (; rest != segment.singles.end(); ++rest) {
-            if (rest->slot != x) values[rest->position] = stored[offset + rest->slot];
-          }
+          if (rest != segment.singles.end() && rest->slot == x) ++rest;
+          read_row(rest, segment.singles.end());
         },
         matrix_->values());
   }
@@ -212,7 +213,7 @@ std::vector<Neighbor> RowPool::start_greedy() {
     const Least least = kernels_.least(values.data(), nullptr, 0, std::ssize(values));
     if (least.value < neighbors[row].distance) neighbors[row] = {static_cast<Id>(begin + least.position), least.value};
   });
-  ceilings_.resize(size());
+  ceilings_ = Buffer<double>(size());
   undercut_.resize(size());
   std::ranges::transform(neighbors, ceilings_.begin(), &Neighbor::distance);
   return neighbors;
@@ -236,7 +237,7 @@ const RowPool::Merged& RowPool::merge(Id gone, Id kept) {
   const Refresh lower_work = begin_refresh(lower);
   const Refresh higher_work = begin_refresh(higher);
   double* values = (kept == lower ? lower_work : higher_work).values;
-  const bool greedy = !ceilings_.empty();
+  const bool greedy = ceilings_.size() > 0;
   const Index own = position_of(kept);
   retire(gone);
   retire(kept);

@@ -97,14 +97,15 @@ class RowPool final : public Rows {
   OnTie on_tie_;
   Team& team_;
   Index segment_length_ = 0;
+  Index length_ = 0;  // of a row in this epoch, with padding
   Id merges_ = 0;
   RowArena arena_;
   Merged merged_;
   std::vector<Row> rows_;                    // by slot
   std::vector<std::vector<Id>> positions_;  // by epoch and slot
   std::vector<Id> slots_;                    // by position, as are the next three
-  std::vector<double> sizes_;
-  std::vector<double> ceilings_;
+  Buffer<double> sizes_;
+  Buffer<double> ceilings_;
   std::vector<Id> undercut_;
   std::vector<Segment> segments_;
   std::vector<Id> cached_singles_;  // the observations that have a row, oldest first

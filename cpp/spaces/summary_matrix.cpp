@@ -6,6 +6,7 @@
 #include "formulas/fold.hpp"
 #include "simd/dispatch.hpp"
 #include "simd/row_kernels.hpp"
+#include "support/atomic_min.hpp"
 #include "support/resources.hpp"
 
 namespace fasthclust {
@@ -40,47 +41,32 @@ struct Roster {
 
 // Only the pairs (i, j > i) of a stored matrix are contiguous. Each cluster gathers those of its members into its
 // row of a square, and the square is then folded with its transpose.
-template <Fold Kind>
-void summarize_stored(const Reader& reader, const Members& members, const Roster& roster, double* square, Team& team) {
+void least_between_stored(const Reader& reader, const Roster& roster, double* square, Team& team) {
   const Index n = reader.size();
   const Index m = roster.count();
-  std::vector<Id> row_of(n);
-  for (Index k = 0; k < n; ++k) row_of[roster.observations[k]] = roster.rows[k];
   const auto& kernel = kernels<RowKernels>();
-  team.for_ranges(m, ceil_div(m, 256), [&](Index first, Index last, int) {
-    std::array<double, Reader::longest_run> sums;     // NOLINT(*-member-init): filled before it is read
-    std::array<double, Reader::longest_run> scratch;  // NOLINT(*-member-init)
-    for (Index a = first; a < last; ++a) {
-      double* row = square + a * m;
-      std::fill_n(row, m, nothing_folded<Kind>);
-      const auto own = std::span(roster.observations).subspan(roster.starts[a], roster.starts[a + 1] - roster.starts[a]);
-      for (Index left = std::ranges::min(own) + 1; left < n; left += Reader::longest_run) {
-        team.checkpoint();
-        const Index end = std::min(n, left + Reader::longest_run);
-        sums.fill(nothing_folded<Kind>);
-        for (const Id i : own) {
-          const Index begin = std::max<Index>(left, i + 1);
-          if (begin >= end) continue;
-          kernel.fold(members.rule(), reader.stored_run(i, begin, end, scratch.data()), members.weight(i), end - begin,
-                      &sums[begin - left]);
-        }
-        for (Index j = left; j < end; ++j) {
-          row[row_of[j]] = folded<Kind>(row[row_of[j]], sums[j - left], members.weight(static_cast<Id>(j)));
-        }
+  std::fill_n(square, m * m, infinity);
+  team.for_ranges(n, 256, [&](Index first, Index last, int) {
+    std::array<double, Reader::longest_run> scratch;  // NOLINT(*-member-init): filled before it is read
+    Buffer<double> least(n, infinity);
+    for (Index k = first; k < last; ++k) {
+      const Id i = roster.observations[k];
+      for (Index begin = i + 1; begin < n; begin += Reader::longest_run) {
+        const Index end = std::min(n, begin + Reader::longest_run);
+        kernel.fold(Update::single, reader.stored_run(i, begin, end, scratch.data()), 1, end - begin, &least[begin]);
       }
+      if (k + 1 < last && roster.rows[k + 1] == roster.rows[k]) continue;
+      for (Index b = 0; b < m; ++b) {
+        double value = infinity;
+        for (Index j = roster.starts[b]; j < roster.starts[b + 1]; ++j) value = std::min(value, least[roster.observations[j]]);
+        atomic_min(square[roster.rows[k] * m + b], value);
+      }
+      std::ranges::fill(least, infinity);
     }
   });
-  constexpr Index block = 32;
-  team.for_ranges(m, block, [&](Index first, Index last, int) {
-    for (Index left = first; left < m; left += block) {
-      for (Index a = first; a < last; ++a) {
-        for (Index b = std::max(left, a + 1); b < std::min(m, left + block); ++b) {
-          const double value = folded<Kind>(square[a * m + b], square[b * m + a], 1);
-          square[a * m + b] = square[b * m + a] = members.from_pairs(roster.clusters[a], roster.clusters[b], value);
-        }
-      }
-    }
-  });
+  for (Index a = 0; a < m; ++a) {
+    for (Index b = a + 1; b < m; ++b) square[a * m + b] = std::min(square[a * m + b], square[b * m + a]);
+  }
 }
 
 // Computed pairs come in any order, so each cluster takes the observations of all later clusters, tile by tile.
@@ -121,10 +107,6 @@ class ComputedSummary {
     const Index start = roster_.starts[first + 1] / Columns::alignment * Columns::alignment;
     for (Index left = start; left < reader_.size(); left += tile_columns) {
       fold_strip(roster_.starts[first], roster_.starts[last], left, std::min(reader_.size(), left + tile_columns), team);
-    }
-    for (Index a = first; a < last && members_.rule() == Update::linear_ward; ++a) {
-      double* row = row_of(a);
-      for (Index b = a + 1; b < m; ++b) row[b] = members_.from_pairs(roster_.clusters[a], roster_.clusters[b], row[b]);
     }
   }
 
@@ -172,15 +154,14 @@ SummaryMatrix summarize(const Reader& reader, const Members& members, Team& team
   const Index entries = stored ? roster.count() * roster.count() : pair_count(roster.count());
   require_memory(sizeof(double) * static_cast<double>(entries));
   Buffer<double> values(entries);
-  with_fold(members.rule(), [&]<Fold Kind>() {
-    if (stored) {
-      summarize_stored<Kind>(reader, members, roster, values.data(), team);
-    } else {
-      ComputedSummary<Kind>(reader, members, roster, values.data()).fill(team);
-    }
-  });
+  if (stored) {
+    least_between_stored(reader, roster, values.data(), team);
+  } else {
+    with_fold(members.rule(),
+              [&]<Fold Kind>() { ComputedSummary<Kind>(reader, members, roster, values.data()).fill(team); });
+  }
   return {std::move(roster.clusters), std::move(values),
-          stored ? StoredMatrix::Layout::symmetric : StoredMatrix::Layout::condensed};
+          stored ? StoredMatrix::Layout::upper : StoredMatrix::Layout::condensed};
 }
 
 }  // namespace fasthclust

@@ -17,6 +17,7 @@ struct SummaryMatrix {
   StoredMatrix matrix() const { return {values.data(), std::ssize(clusters), layout}; }
 };
 
+// A stored matrix is summarised for single linkage only.
 SummaryMatrix summarize(const Reader& reader, const Members& members, Team& team);
 
 }  // namespace fasthclust

@@ -6,21 +6,16 @@ namespace fasthclust {
 
 inline void prefetch([[maybe_unused]] const void* address) {
 #ifdef __GNUC__
-  __builtin_prefetch(address);
+  __builtin_prefetch(address, 0, 2);
 #endif
 }
 
-// Calls use(k, *address(k)) for k in [0, count), with enough loads in flight to hide the latency of memory.
+// Calls use(k, *address(k)) for k in [0, count). Asking for all the lines first keeps more misses in flight than
+// loads alone would. They have to fit in the second cache.
 template <class Address, class Use>
 void read_scattered(Index count, const Address& address, const Use& use) {
-  constexpr Index ahead = 48;
-  for (Index k = 0; k < count && k < ahead; ++k) prefetch(address(k));
-  Index k = 0;
-  for (; k + ahead < count; ++k) {
-    prefetch(address(k + ahead));
-    use(k, *address(k));
-  }
-  for (; k < count; ++k) use(k, *address(k));
+  for (Index k = 0; k < count; ++k) prefetch(address(k));
+  for (Index k = 0; k < count; ++k) use(k, *address(k));
 }
 
 }  // namespace fasthclust

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cmath>
 #include <future>
+#include <memory>
 #include <thread>
 #include <utility>
 
@@ -47,8 +48,7 @@ int Team::default_size() { return 1; }
 
 #endif
 
-// The job gets a fresh thread. That leaves the caller free to watch for signals, and gives OpenMP a new pool,
-// where the caller's own would hang in a forked child.
+// The job gets a fresh thread, which leaves the caller free to watch for signals.
 void Team::run(int threads, const std::function<void(Team&)>& job, const std::function<void(double)>& watch) {
   Team team(has_openmp() ? threads : 1);
   auto finished = std::async(std::launch::async, [&] { team.lead(job); });
@@ -61,24 +61,24 @@ void Team::run(int threads, const std::function<void(Team&)>& job, const std::fu
   finished.get();
 }
 
+// The helpers are an OpenMP team on a fresh thread. That gives them a new pool, where an old one would hang in a forked
+// child. The leader stays outside, as OpenMP's barriers spin for milliseconds when two threads share a core.
 void Team::lead(const std::function<void(Team&)>& job) {
-  std::exception_ptr error;
+  std::future<void> helpers;
 #ifdef _OPENMP
-#pragma omp parallel num_threads(size())
-  if (omp_get_thread_num() > 0) {
-    help(omp_get_thread_num());
-  } else
-#endif
-  {
-    try {
-      job(*this);
-    } catch (...) {
-      error = std::current_exception();
-    }
-    dismissed_ = true;
-    announce();
+  if (size() > 1) {
+    helpers = std::async(std::launch::async, [this] {
+#pragma omp parallel num_threads(size() - 1)
+      help(omp_get_thread_num() + 1);
+    });
   }
-  if (error) std::rethrow_exception(error);
+#endif
+  const auto dismiss = [](Team* team) {
+    team->dismissed_ = true;
+    team->announce();
+  };
+  const std::unique_ptr<Team, decltype(dismiss)> dismissal(this, dismiss);
+  job(*this);
 }
 
 void Team::announce() {
