@@ -109,9 +109,9 @@ class Job {
            (rule_ == Update::complete || (rule_ <= Update::weighted && points_->form == Embedding::Form::root));
   }
 
-  // A k-d tree prunes well once there are many points for each of the 2^d corners of a box.
+  // A k-d tree prunes well while the points far outnumber the 2^d corners of a box. Single linkage looks least far.
   bool suits_tree() const {
-    return points_->features <= PointSets::most_features && n_ >= (Index{1} << points_->features) * knob("KD", 100);
+    return points_->features <= std::log2(n_) / 2 + (rule_ == Update::single ? 3 : 1.5);
   }
 
   // With very many features, one exact pass over the pairs beats the several passes of the filter.
@@ -124,7 +124,7 @@ class Job {
     if (has_centroids()) {
       if (suits_tree()) return PointSpace::Kind::centroids_in_tree;
       if (suits_cells()) return PointSpace::Kind::centroids_in_cells;
-    } else if (has_point_sets() && (is_large() || n_ >= (Index{1} << points_->features) * knob("SETS", 300))) {
+    } else if (has_point_sets() && (is_large() || n_ >= (Index{1} << points_->features) * knob("SETS", 10))) {
       return PointSpace::Kind::point_sets_in_tree;
     }
     return std::nullopt;
@@ -135,22 +135,29 @@ class Job {
     if (!kind) return std::nullopt;
     const OnTie on_tie = is_large() ? OnTie::choose : giving_up();
     // Average linkage reads every pair in the end, and does so only once if it finishes on a matrix.
-    const bool averages = kind == PointSpace::Kind::point_sets_in_tree && rule_ != Update::complete;
+    const bool averages = kind == PointSpace::Kind::point_sets_in_tree && (rule_ != Update::complete || n_ < knob("CSUM", 1000) * (1 << points_->features));
     team_.begin_stage(averages ? 0.2 : 1);
     lap("start");
     Merges merges;
     {
       PointSpace space(*points_, n_, *kind, rule_, on_tie, team_);
       lap("build");
-      const Index target = averages ? std::clamp<Index>(n_ / knob("AVGDIV", 16), 2, knob("AVGMAX", 4096)) : 1;
+      RoundLimits limits;
+      if (kind == PointSpace::Kind::point_sets_in_tree) limits.size_cap = knob("CAP", 32);
+      if (averages) {
+        const bool flat = points_->features <= 3;
+        limits.target = std::min<Index>(n_ / knob("AVGDIV", flat ? 16 : 5), knob("AVGMAX", flat ? 4096 : 8192));
+        limits.size_cap = knob("CAPF", 3) * n_ / std::max<Index>(limits.target, 1);
+      }
       merges = rule_ == Update::single ? boruvka_spanning_tree(space.neighborhood(), team_)
-               : is_reducible(rule_)   ? reciprocal_rounds(space.neighborhood(), target, team_)
+               : is_reducible(rule_)   ? reciprocal_rounds(space.neighborhood(), limits, team_)
                                        : merge_closest_pairs(space.neighborhood(), team_);
       lap("merged");
       rename(merges, space.rows());
       merges.insert(merges.begin(), space.duplicates().begin(), space.duplicates().end());
     }
     if (averages) {
+      for (Merge& merge : merges) merge.height = rule_ == Update::complete ? points_->from_square(merge.height) : merge.height;
       const Reader reader = Reader::trusting(source_);
       Members members(reader, rule_);
       members.replay(merges);
@@ -192,7 +199,7 @@ class Job {
     Members members(reader, rule_);
     Neighborhood space(members, std::move(lists), giving_up(), team_);
     team_.begin_stage(0.05);
-    Merges merges = single ? boruvka_spanning_tree(space, team_) : reciprocal_rounds(space, 1, team_);
+    Merges merges = single ? boruvka_spanning_tree(space, team_) : reciprocal_rounds(space, {}, team_);
     if (single) members.replay(merges);
     lap("rounds", members.live_count());
     // Beyond this the small matrix saves nothing, or for single linkage would spoil its linear memory.

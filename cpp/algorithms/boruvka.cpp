@@ -33,7 +33,7 @@ class Forest {
     const auto largest = static_cast<Id>(std::ranges::max_element(sizes_) - sizes_.begin());
     std::fill_n(shortest_.begin(), components(), infinity);
     std::fill_n(exits_.begin(), components(), std::numeric_limits<Id>::max());
-    space_.restrict({.groups = component_, .limits = shortest_, .births = {}});
+    space_.restrict({.groups = component_, .limits = shortest_});
 
     for_each_point([&](Id x) {
       if (space_[x].id == no_id) return;

@@ -14,20 +14,21 @@ Merges merge_closest_pairs(Neighborhood& space, Team& team) {
   std::iota(everyone.begin(), everyone.end(), 0);
   space.search(everyone);
   std::vector<Id> births(n, 0);
-  space.restrict({.groups = {}, .limits = {}, .births = births});
+  std::vector<Id> last_looks(n, 0);
+  Merges merges;
+  merges.reserve(n);
   IndexedHeap<double> bounds(n, [&](Id x) { return space[x].distance; });
   const auto look_around = [&](Id x) {
     space.search({&x, 1});
+    last_looks[x] = static_cast<Id>(merges.size());
     bounds.change(x, space[x].distance);
   };
 
-  Merges merges;
-  merges.reserve(n);
   while (std::ssize(merges) < n - 1) {
     team.checkpoint();
     const Id x = bounds.top().id;
     const auto [y, height] = space[x];
-    if (births[y] > births[x]) {
+    if (births[y] > last_looks[x]) {
       look_around(x);
       continue;
     }
@@ -43,7 +44,6 @@ Merges merge_closest_pairs(Neighborhood& space, Team& team) {
     look_around(merge.b);
     team.report(static_cast<double>(merges.size()) / n);
   }
-  space.restrict({});
   return merges;
 }
 

@@ -88,27 +88,27 @@ class Followers {
 
 class Rounds {
  public:
-  explicit Rounds(Neighborhood& space)
-      : space_(space), states_(space.count(), State::stale), followers_(space.count()), budget_(space.count()) {
+  Rounds(Neighborhood& space, double size_cap)
+      : space_(space), states_(space.count(), State::stale), followers_(space.count()), budget_(space.count()), size_cap_(size_cap) {
     for (Id x = 0; x < space.count(); ++x) stale_.push(x, 0);
   }
 
-  bool has_work() const { return !stale_.empty() || !lost_.empty(); }
+  bool has_work() const { return !stale_.empty() || !lost_.empty() || !too_large_.empty(); }
 
   // Appends the round's merges.
   void play(Merges& merges) {
-    const bool recalling = space_.has_lists() && (lost_.empty() || (!stale_.empty() && stale_.least() <= lost_.least()));
-    const bool from_stale = recalling || !space_.has_lists();
-    // Every cluster needs a first search. After that, a search is the more useful the later it comes.
-    const Index lost_budget = merges.empty() ? space_.count() : std::clamp<Index>((space_.count() - std::ssize(merges)) / 16, 48, 1536);
+    const bool from_stale = !stale_.empty() && (lost_.empty() || stale_.least() <= lost_.least());
     batch_.clear();
-    (from_stale ? stale_ : lost_).pop(from_stale ? budget_ : lost_budget, [&](Id x) {
-      if (states_[x] != (from_stale ? State::stale : State::lost)) return;
-      states_[x] = State::settled;
-      batch_.push_back(x);
-    });
-    recalling ? space_.recall(batch_) : space_.search(batch_);
-    for (const Id x : batch_) file(x);
+    if (from_stale) {
+      look_around(stale_, State::stale, budget_);
+    } else if (!lost_.empty()) {
+      // Every cluster needs a first search. After that, a search is the more useful the later it comes.
+      const Index live = space_.count() - std::ssize(merges);
+      look_around(lost_, State::lost, merges.empty() ? live : std::clamp<Index>(live / 16, 48, 1536));
+    } else {
+      size_cap_ *= 2;
+      std::swap(batch_, too_large_);
+    }
 
     const Index before = std::ssize(merges);
     for (const Id x : batch_) pair_off(x, merges);
@@ -119,6 +119,16 @@ class Rounds {
   }
 
  private:
+  void look_around(Backlog& backlog, State state, Index most) {
+    backlog.pop(most, [&](Id x) {
+      if (states_[x] != state) return;
+      states_[x] = State::settled;
+      batch_.push_back(x);
+    });
+    state == State::stale && space_.has_lists() ? space_.recall(batch_) : space_.search(batch_);
+    for (const Id x : batch_) file(x);
+  }
+
   void file(Id x) {
     if (space_[x].id != no_id) {
       followers_.add(x, space_[x].id);
@@ -135,6 +145,10 @@ class Rounds {
     if (states_[y] == State::gone) return;
     const bool mutual = states_[y] == State::settled && space_[y].id == x;
     if (!mutual && (space_.on_tie() != OnTie::choose || space_[y].distance < distance)) return;
+    if (space_.size(x) + space_.size(y) > size_cap_) {
+      too_large_.push_back(x);
+      return;
+    }
     if (states_[y] == State::settled && !mutual) followers_.remove(y, space_[y].id);
     states_[x] = states_[y] = State::gone;
     merges.push_back({x, y, distance});
@@ -154,15 +168,10 @@ class Rounds {
     doubt(merge.b);
   }
 
+  // A round earns the next one some looks for each merge, and fewer the closer it comes to being sequential.
   void adapt(Index merged) {
-    constexpr Index least_budget = 16;
-    constexpr Index looks_per_merge = 16;
-    const Index looked = std::ssize(batch_);
-    if (merged == 0 || merged * looks_per_merge >= looked) {
-      budget_ = std::max(budget_, std::min(2 * looked, space_.count()));
-    } else {
-      budget_ = std::max(least_budget, merged * looks_per_merge);
-    }
+    const Index earned = merged * std::min<Index>(2 + merged, 16);
+    budget_ = merged > 0 ? earned : std::clamp<Index>(2 * std::ssize(batch_), 2, space_.count());
   }
 
   Neighborhood& space_;
@@ -171,16 +180,18 @@ class Rounds {
   Backlog stale_;
   Backlog lost_;
   std::vector<Id> batch_;
+  std::vector<Id> too_large_;
   Index budget_;
+  double size_cap_;
 };
 
 }  // namespace
 
-Merges reciprocal_rounds(Neighborhood& space, Index target, Team& team) {
+Merges reciprocal_rounds(Neighborhood& space, const RoundLimits& limits, Team& team) {
   Merges merges;
   merges.reserve(space.count());
-  Rounds rounds(space);
-  while (space.count() - std::ssize(merges) > target && rounds.has_work()) {
+  Rounds rounds(space, limits.size_cap);
+  while (space.count() - std::ssize(merges) > limits.target && rounds.has_work()) {
     const bool first = merges.empty();
     rounds.play(merges);
     if (first && space.on_tie() == OnTie::give_up_readily) require_distinct_heights(merges);

@@ -5,12 +5,16 @@
 
 namespace fasthclust {
 
+struct RoundLimits {
+  Index target = 1;            // stop with at most this many clusters left
+  double size_cap = infinity;  // larger clusters wait until there is nothing else to do, and then the cap doubles
+};
+
 // Merges, in each round, all the clusters that are each other's nearest neighbours (de Rham 1980), for a reducible
-// linkage. Stops when at most `target` clusters are left, or when a space that cannot search knows no more.
-// The result is not sorted.
+// linkage. A space that cannot search stops it when it knows no more. The result is not sorted.
 //
 // Where one hub is everybody's neighbour, a round merges a single pair and leaves all the others in doubt. So rounds
 // that merge little look only at the clusters with the least lower bounds, which makes this the greedy algorithm.
-Merges reciprocal_rounds(Neighborhood& space, Index target, Team& team);
+Merges reciprocal_rounds(Neighborhood& space, const RoundLimits& limits, Team& team);
 
 }  // namespace fasthclust

@@ -9,6 +9,8 @@ Doubles load(const double* values) { return Doubles::load_unaligned(values); }
 
 // ---- k-d tree
 
+// With two or three features known in advance, a node is straight-line code. 0 stands for any number.
+template <Index Features>
 class TreeSearch {
  public:
   TreeSearch(const KdView& tree, const double* center, Probe& probe) : tree_(tree), center_(center), probe_(probe) {}
@@ -16,7 +18,7 @@ class TreeSearch {
   // Visits the children of a node that are among `wanted`, the most promising first.
   template <bool Leaf>
   void visit(int level, Index node, std::uint64_t wanted) const {
-    const Index features = tree_.features;
+    const Index features = Features > 0 ? Features : tree_.features;
     const double* terms = tree_.levels[level] + node * fan_out * (2 + (Leaf ? 1 : 2) * features);
     Doubles sums[vectors];
     for (Doubles& sum : sums) sum = 0.0;
@@ -56,10 +58,17 @@ class TreeSearch {
     }
   }
 
-  static constexpr Index fan_out = KdView::fan_out;
-  static constexpr std::uint64_t everyone = (1 << fan_out) - 1;
+  void run(Index place) const {
+    auto node = static_cast<std::uint64_t>(place) / fan_out;
+    visit<true>(0, node, everyone);
+    for (int level = 1; level < tree_.level_count; ++level, node /= fan_out) {
+      visit<false>(level, node / fan_out, everyone & ~(std::uint64_t{1} << node % fan_out));
+    }
+  }
 
  private:
+  static constexpr Index fan_out = KdView::fan_out;
+  static constexpr std::uint64_t everyone = (1 << fan_out) - 1;
   static constexpr Index vectors = fan_out / double_lanes;
 
   static std::uint64_t least_among(const Doubles* values, std::uint64_t wanted) {
@@ -81,13 +90,9 @@ class TreeSearch {
 };
 
 void search_tree(const KdView& tree, const double* center, Index place, Probe& probe) {
-  const TreeSearch search(tree, center, probe);
-  Index node = place / KdView::fan_out;
-  search.visit<true>(0, node, TreeSearch::everyone);
-  for (int level = 1; level < tree.level_count; ++level, node /= KdView::fan_out) {
-    const std::uint64_t done = std::uint64_t{1} << node % KdView::fan_out;
-    search.visit<false>(level, node / KdView::fan_out, TreeSearch::everyone & ~done);
-  }
+  if (tree.features == 2) return TreeSearch<2>(tree, center, probe).run(place);
+  if (tree.features == 3) return TreeSearch<3>(tree, center, probe).run(place);
+  TreeSearch<0>(tree, center, probe).run(place);
 }
 
 // ---- float32 filter

@@ -13,8 +13,9 @@ namespace {
 constexpr Index strip = CellView::strip;
 constexpr float absent = std::numeric_limits<float>::quiet_NaN();
 
-// Scaled lengths stay below this, so that no product overflows.
-constexpr double longest = 0x1p40;
+// Scaled lengths stay below these, so that no product overflows.
+constexpr double longest_point = 0x1p36;
+constexpr double longest_query = 0x1p62;
 
 // Covers underflow in the products.
 constexpr double tiny = 0x1p-80;
@@ -41,7 +42,7 @@ class Cells::Scan {
     const double length = std::sqrt(square);
     const double gap = std::max(0.0, length * (1 - 0x1p-36) - cell.radius);
     if (gap * gap > probe.reach.base + probe.reach.slope * cell.greatest_term) return;
-    if (length * cell.scale > longest) {  // From so far away, the cell is a point.
+    if (length * cell.scale > longest_query) {  // From so far away, the cell is a point.
       for (Index place = cell.begin; place < cell.end; ++place) {
         const Id x = index_.ids_[place];
         if (x != no_id && index_.groups_[place] != probe.group) probe.offer(probe, x, gap * gap);
@@ -52,7 +53,8 @@ class Cells::Scan {
     float* point = points_.data() + std::ssize(members_) * index_.features_;
     index_.kernels_.recenter(cell.middle.data(), index_.centroids_.center(probe.id), index_.features_, 2 * cell.scale,
                              point);
-    members_.push_back({&probe, square * cell.scale * cell.scale * index_.kept_share_ - tiny});
+    const double error = index_.error_share_ * length * std::min(length, 2 * cell.radius) + index_.fine_error_share_ * square;
+    members_.push_back({&probe, (square - error) * cell.scale * cell.scale - tiny});
     queries_.push_back({point, 0, 0, probe.group});
     set_threshold(std::ssize(members_) - 1);
   }
@@ -105,7 +107,8 @@ Cells::Cells(const Centroids& centroids, Team& team)
       team_(team),
       kernels_(kernels<SearchKernels>()),
       features_(centroids.features()),
-      kept_share_(1 - 1.01 * 0x1p-24 * static_cast<double>(2 * features_ + 16)),
+      error_share_(1.01 * 0x1p-24 * static_cast<double>(2 * features_ + 16)),
+ fine_error_share_(error_share_ * 0x1p-29),
       places_(centroids.count()),
       homes_(centroids.count()) {
   std::vector<Id> all(centroids.count());
@@ -160,7 +163,7 @@ void Cells::pack(Cell& cell, std::span<const Id> members) {
   for (Index k = 0; k < features_; ++k) cell.middle[k] = typical[k] + cell.middle[k] / near_count;
 
   const int exponent = std::ilogb(std::max(std::ranges::max(squares), 0x1p-900)) / 2;
-  cell.scale = std::ldexp(1.0, 16 - exponent);
+  cell.scale = std::ldexp(1.0, 8 - exponent);
   std::fill_n(&points_[(cell.end - strip) * features_], strip * features_, 0.0F);
   for (Index i = 0; i < count; ++i) write_point(cell, cell.begin + i, members[i]);
 }
@@ -169,12 +172,12 @@ void Cells::pack(Cell& cell, std::span<const Id> members) {
 bool Cells::write_point(Cell& cell, Index place, Id x) {
   const double square = square_from(cell.middle.data(), x);
   const double scaled_square = square * cell.scale * cell.scale;
-  if (scaled_square > longest * longest) return false;
+  if (scaled_square > longest_point * longest_point) return false;
   cell.radius = std::max(cell.radius, std::sqrt(square) * (1 + 0x1p-36));
   cell.greatest_term = std::max(cell.greatest_term, centroids_.term(x));
   places_[x] = static_cast<Id>(place);
   ids_[place] = groups_[place] = x;
-  norms_[place] = static_cast<float>(scaled_square * kept_share_);
+  norms_[place] = static_cast<float>(scaled_square * (1 - error_share_));
   terms_[place] = round_upwards(centroids_.term(x) * (centroids_.terms_are_squares() ? cell.scale * cell.scale : 1));
   float* column = &points_[(place - place % strip) * features_ + place % strip];
   const double* center = centroids_.center(x);

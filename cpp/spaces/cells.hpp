@@ -1,10 +1,10 @@
 // The finder for many features. It groups the centres into cells, skips the cells whose ball is out of reach, and
 // filters the others with a float32 matrix product.
 //
-// Points and queries are taken relative to the middle of the cell. With q and y such vectors, and u = 2^-24, the
-// computed |y|^2 - 2 q.y is within (2 d + 16) u (|q|^2 + |y|^2) of the true one: rounding q and y costs 2 u |q| |y|
-// twice, and each of the d sums costs u (|y|^2 + 2 |q| |y|) (Higham 2002, section 3.1). Both norms are lowered by
-// that share, which makes the result a lower bound. It stays tight for a cluster that is far from the origin.
+// Points and queries are taken relative to the middle of the cell. With q and y such vectors in d dimensions, the
+// computed |y|^2 - 2 q.y is within g (|y|^2 + min(|q|^2, 2 |q| |y|)) of the true one, for g = (2 d + 16) 2^-24: each
+// rounding of an input or a sum costs at most 2^-24 (|y|^2 + 2 |q| |y|). The norms are lowered by that much, which
+// makes the result a lower bound. It stays tight for a cluster far from the origin, and for a query far from a cell.
 #pragma once
 
 #include <vector>
@@ -46,7 +46,8 @@ class Cells final : public Finder {
   Team& team_;
   const SearchKernels& kernels_;
   Index features_;
-  double kept_share_;  // of a norm, after the bound on the error
+  double error_share_;       // g above
+  double fine_error_share_;  // the same for float64
   Index live_ = 0;
   Index built_with_ = 0;
   std::vector<Cell> cells_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include "formulas/ties.hpp"
 #include "simd/dispatch.hpp"
@@ -11,6 +12,21 @@ namespace {
 
 // Covers the rounding in a bound, and the ties that a search has to see.
 constexpr double slack = 8 * rounding;
+
+// For each feature, an offset that can be taken from all its values without rounding (Sterbenz's lemma), or 0.
+std::vector<double> exact_offsets(const Embedding& points, std::span<const Id> rows) {
+  std::vector<double> offsets(points.points, points.points + points.features);
+  Index usable = points.features;
+  for (auto row = rows.begin(); row != rows.end() && usable > 0; ++row) {
+    usable = 0;
+    for (Index k = 0; k < points.features; ++k) {
+      const double gap = points.points[*row * points.features + k] - offsets[k];
+      offsets[k] = 2 * std::abs(gap) < std::abs(offsets[k]) ? offsets[k] : 0;
+      usable += Index{offsets[k] != 0};
+    }
+  }
+  return offsets;
+}
 
 }  // namespace
 
@@ -22,14 +38,15 @@ Centroids::Centroids(const Embedding& points, std::span<const Id> rows, std::spa
       summaries_(std::ssize(rows)),
       centers_(count() * features_),
       residuals_(rule == Update::single ? 0 : centers_.size()) {
+  const std::vector<double> offsets = exact_offsets(points, rows);
   team.for_ranges(count(), ceil_div(1 << 17, features_), [&](Index begin, Index end, int) {
     for (Index x = begin; x < end; ++x) {
       const double* point = points.points + rows[x] * features_;
       const double size = copies.empty() ? 1 : copies[rows[x]];
       double norm = 0;
       for (Index k = 0; k < features_; ++k) {
-        centers_[x * features_ + k] = point[k];
-        norm += point[k] * point[k];
+        const double value = centers_[x * features_ + k] = point[k] - offsets[k];
+        norm += value * value;
       }
       summaries_[x] = {size, rule == Update::linear_ward ? 1 / size : 0, rule == Update::single ? 0 : norm};
     }
@@ -65,9 +82,9 @@ double Centroids::distance(Id a, Id b, double /*limit*/) const {
 
 // How much the rounding of the centres can change a squared distance from x of at most `square`, beyond `slack`.
 double Centroids::blur(Id x, double square) const {
-  const double shift_squared = 0x1p-102 * summaries_[x].norm;
-  if (shift_squared <= rounding * rounding * square) return 0;
-  return 2 * std::sqrt(shift_squared) * std::sqrt(square) + shift_squared;
+  if (summaries_[x].norm <= 0x1p18 * square) return 0;
+  const double shift = rounding_of_center(x);
+  return (2 * std::sqrt(square) + shift) * shift;
 }
 
 Reach Centroids::reach(Id x, double limit) const {

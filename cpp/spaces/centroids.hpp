@@ -6,6 +6,7 @@
 //   single, linear_centroid, linear_median   D
 #pragma once
 
+#include <cmath>
 #include <span>
 
 #include "distance/dissimilarities.hpp"
@@ -33,6 +34,9 @@ class Centroids : public Clusters {
   // A bound on `distance`, from one on the squared distance between the rounded centres.
   double lower_bound(Id a, Id b, double square) const;
 
+  // The fewest searches of a k-d tree that take longer than handing them to another thread.
+  virtual Index searches_worth_sharing() const { return ceil_div(256, features_ * features_); }
+
   Index features() const { return features_; }
   const double* center(Id x) const { return centers_.data() + x * features_; }
 
@@ -41,6 +45,8 @@ class Centroids : public Clusters {
   bool terms_are_squares() const { return rule_ == Update::average || rule_ == Update::weighted; }
 
  protected:
+  double rounding_of_center(Id x) const { return 0x1p-51 * std::sqrt(summaries_[x].norm); }
+
   const SearchKernels& kernels_;
 
  private:

@@ -1,7 +1,9 @@
 #include "spaces/kd_tree.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
+#include <utility>
 
 #include "simd/dispatch.hpp"
 #include "spaces/kd_order.hpp"
@@ -68,40 +70,32 @@ void KdTree::write_point(Index place) {
 }
 
 // Absent points are NaN throughout, and std::min and std::max pass over a NaN in second place.
-void KdTree::fit_box(int level, Index child) {
+bool KdTree::fit_box(int level, Index child) {
   const Entry box = entry(level, child);
-  const Index members = child < counts_[level] ? fan_out : 0;
-  const Entry first = entry(level - 1, members > 0 ? child * fan_out : 0);
-  double term = -infinity;
-  for (Index c = 0; c < members; ++c) term = std::max(term, (&first.term())[c]);
-  box.term() = term == -infinity ? absent : term;
+  const bool exists = child < counts_[level];
+  const Entry first = entry(level - 1, exists ? child * fan_out : 0);
+  bool changed = false;
+  const auto fit = [&](double& edge, const double* members, double sign) {
+    std::array<double, 4> greatest{-infinity, -infinity, -infinity, -infinity};
+    for (Index c = 0; exists && c < fan_out; c += 4) {
+      for (Index lane = 0; lane < 4; ++lane) greatest[lane] = std::max(greatest[lane], sign * members[c + lane]);
+    }
+    const double value = sign * std::max(std::max(greatest[0], greatest[1]), std::max(greatest[2], greatest[3]));
+    changed |= std::exchange(edge, value) != value;
+  };
+  fit(box.term(), &first.term(), 1);
+  if (box.term() == -infinity) box.term() = absent;
   box.group() = no_id;
   for (Index k = 0; k < view_.features; ++k) {
-    double lower = infinity;
-    double upper = -infinity;
-    for (Index c = 0; c < members; ++c) {
-      lower = std::min(lower, (&first.lower(k))[c]);
-      upper = std::max(upper, (&first.upper(k))[c]);
-    }
-    box.lower(k) = lower;
-    box.upper(k) = upper;
+    fit(box.lower(k), &first.lower(k), -1);
+    fit(box.upper(k), &first.upper(k), 1);
   }
+  return changed;
 }
 
-void KdTree::widen_ancestors(Index place) {
-  const Entry point = entry(0, place);
-  bool widened = true;
-  for (int level = 1; widened && level < view_.level_count; ++level) {
-    place /= fan_out;
-    const Entry box = entry(level, place);
-    widened = point.term() > box.term();
-    box.term() = std::max(box.term(), point.term());
-    for (Index k = 0; k < view_.features; ++k) {
-      widened |= point.lower(k) < box.lower(k) || point.lower(k) > box.upper(k);
-      box.lower(k) = std::min(box.lower(k), point.lower(k));
-      box.upper(k) = std::max(box.upper(k), point.lower(k));
-    }
-  }
+void KdTree::fit_ancestors(Index place) {
+  int level = 1;
+  while (level < view_.level_count && fit_box(level, place /= fan_out)) ++level;
 }
 
 void KdTree::follow(std::span<const Merge> merges) {
@@ -120,7 +114,10 @@ void KdTree::follow(std::span<const Merge> merges) {
     }
   });
   if (std::ssize(merges) * 2 * fan_out < counts_[0]) {
-    for (const Merge& merge : merges) widen_ancestors(places_[merge.b]);
+    for (const Merge& merge : merges) {
+      fit_ancestors(places_[merge.b]);
+      if (places_[merge.a] / fan_out != places_[merge.b] / fan_out) fit_ancestors(places_[merge.a]);
+    }
     return;
   }
   for (int level = 1; level < view_.level_count; ++level) {

@@ -1,5 +1,5 @@
 // The finder for few features. Its nodes have 16 children, which a search tests with one pass of vector code.
-// Boxes only grow as centres move, and the tree is built afresh when half of its clusters are gone.
+// Boxes follow the centres as they move, and the tree is built afresh when half of its clusters are gone.
 #pragma once
 
 #include <vector>
@@ -34,8 +34,8 @@ class KdTree final : public Finder {
   Entry entry(int level, Index child) const;
   void build();
   void write_point(Index place);
-  void fit_box(int level, Index child);
-  void widen_ancestors(Index place);
+  bool fit_box(int level, Index child);  // says whether that changed it
+  void fit_ancestors(Index place);
   template <class Body>
   void for_each_child(int level, const Body& body);
 

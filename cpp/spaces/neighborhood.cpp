@@ -16,6 +16,13 @@ Index probes_per_task(Index batch, int threads) {
   return std::clamp<Index>(round_up(batch / (2 * threads), 6), 6, most_probes);
 }
 
+template <class Kind>
+void search_together(const Finder& finder, std::vector<Kind>& probes) {
+  std::vector<Probe*> pointers(probes.size());
+  std::ranges::transform(probes, pointers.begin(), [](Kind& probe) { return &probe; });
+  if (!pointers.empty()) finder.search(pointers, 0, 1);
+}
+
 }  // namespace
 
 struct Neighborhood::Best {
@@ -36,19 +43,15 @@ struct Neighborhood::Best {
 
 // Works out the dissimilarity of all that is offered.
 struct Neighborhood::ExactProbe : Probe {
-  const Neighborhood* space = nullptr;
+  const Neighborhood* space;
   Best best;
 
-  void start(const Neighborhood& neighborhood, Id x, double limit) {
-    space = &neighborhood;
-    best = {{no_id, limit}};
-    static_cast<Probe&>(*this) = {take, x, space->group_of(x), space->centroids_->reach(x, limit)};
-  }
+  ExactProbe(const Neighborhood& owner, Id x, double limit)
+      : Probe{take, x, owner.group_of(x), owner.centroids_->reach(x, limit)}, space(&owner), best{{no_id, limit}} {}
 
   static void take(Probe& probe, Id other, double /*square*/) {
     auto& self = static_cast<ExactProbe&>(probe);
     const Neighborhood& space = *self.space;
-    if (!space.scope_.births.empty() && space.scope_.births[other] > space.scope_.births[self.id]) return;
     if (self.best.consider({other, space.clusters_.distance(self.id, other, self.best.limit())})) {
       self.reach = space.centroids_->reach(self.id, self.best.nearest.distance);
     }
@@ -131,35 +134,30 @@ void Neighborhood::recall(std::span<const Id> batch) {
 }
 
 void Neighborhood::search_exactly(std::span<const Id> batch) {
-  // A limit that has just been lowered saves the most when probes go one at a time.
-  const std::size_t together = scope_.limits.empty() || has_lists() ? most_probes : 1;
-  std::array<ExactProbe, most_probes> probes;
-  std::array<Probe*, most_probes> pointers;  // NOLINT(*-member-init): filled before it is read
-  for (std::size_t next = 0; next < batch.size();) {
-    std::size_t count = 0;
-    while (next < batch.size() && count < together) {
-      const Id x = batch[next++];
-      const double limit = scope_.limits.empty() ? infinity : atomic_read(scope_.limits[group_of(x)]);
-      if (known_[x].distance > limit) continue;
-      probes[count].start(*this, x, limit);
-      pointers[count] = &probes[count];
-      ++count;
+  std::vector<ExactProbe> probes;
+  for (const Id x : batch) {
+    const double limit = scope_.limits.empty() ? infinity : atomic_read(scope_.limits[group_of(x)]);
+    if (known_[x].distance > limit) continue;
+    ExactProbe probe(*this, x, limit);
+    if (finder_->gains_from_order()) {
+      probes.push_back(probe);
+    } else {  // One at a time, each gains from the limit that the last has lowered.
+      finder_->search(std::array<Probe*, 1>{&probe}, 0, 1);
+      accept(x, probe.best);
     }
-    if (count > 0) finder_->search({pointers.data(), count}, 0, 1);
-    for (std::size_t p = 0; p < count; ++p) accept(probes[p].id, probes[p].best);
   }
+  search_together(*finder_, probes);
+  for (const ExactProbe& probe : probes) accept(probe.id, probe.best);
 }
 
 void Neighborhood::search_for_lists(std::span<const Id> batch) {
   std::vector<ListProbe> probes;
-  std::vector<Probe*> pointers;
   probes.reserve(batch.size());
   for (const Id x : batch) {
     lists_[x].clear();
     probes.push_back({{ListProbe::take, x, group_of(x), {}}, centroids_, &lists_[x], list_length_});
-    pointers.push_back(&probes.back());
   }
-  finder_->search(pointers, 0, 1);
+  search_together(*finder_, probes);
   // Where the bounds were too coarse to vouch for anyone, look again without them.
   std::vector<Id> undecided;
   for (const Id x : batch) {
@@ -172,10 +170,8 @@ void Neighborhood::search_for_lists(std::span<const Id> batch) {
 void Neighborhood::search_in_parts(Id x) {
   const int parts = finder_->useful_parts();
   const auto search_part = [&](int part) {
-    ExactProbe probe;
-    probe.start(*this, x, infinity);
-    Probe* pointer = &probe;
-    finder_->search({&pointer, 1}, part, parts);
+    ExactProbe probe(*this, x, infinity);
+    finder_->search(std::array<Probe*, 1>{&probe}, part, parts);
     return probe.best;
   };
   if (parts == 1) {
@@ -200,7 +196,7 @@ void Neighborhood::search(std::span<Id> batch) {
   if (finder_->gains_from_order()) std::ranges::sort(batch, {}, [&](Id x) { return finder_->place(x); });
   const Index count = std::ssize(batch);
   const Index grain = finder_->gains_from_order() ? probes_per_task(count, team_.size())
-                                                  : std::clamp<Index>(count / (8 * team_.size()), 4, 1024);
+                                                  : std::clamp<Index>(count / (8 * team_.size()), centroids_->searches_worth_sharing(), 1024);
   team_.for_ranges(count, grain, [&](Index begin, Index end, int) {
     const auto part = batch.subspan(begin, end - begin);
     has_lists() ? search_for_lists(part) : search_exactly(part);

@@ -19,7 +19,6 @@ class Neighborhood {
   struct Scope {
     std::span<const Id> groups;  // not those of x's group
     std::span<double> limits;    // by group, with `groups`: not those farther than this, which each find lowers
-    std::span<const Id> births;  // not those born after x
   };
 
   // Searches with `finder`, which indexes `centroids`. It keeps shortlists of `list_length` entries, if that is not 0.
@@ -30,6 +29,7 @@ class Neighborhood {
   Neighborhood(Clusters& clusters, Buffer<Shortlist> lists, OnTie on_tie, Team& team);
 
   Index count() const { return known_.size(); }
+  double size(Id x) const { return clusters_.size(x); }
   OnTie on_tie() const { return on_tie_; }
   bool has_lists() const { return lists_.size() > 0; }
   bool can_search() const { return finder_ != nullptr; }

@@ -65,17 +65,24 @@ double PointSets::distance(Id a, Id b, double limit) const {
     return linkage_ == Update::complete ? square : std::sqrt(square);
   }
   std::array<double, (most_features + 1) * width> lone;  // NOLINT(*-member-init): only the first lane is read
-  PointBlocks few{sets_[a].values.data(), sets_[a].count};
-  const PointBlocks many{sets_[b].values.data(), sets_[b].count};
-  if (few.count == 0) {
-    for (Index k = 0; k < features(); ++k) lone[k * width] = center(a)[k];
+  const auto alone = [&](Id x) {
+    for (Index k = 0; k < features(); ++k) lone[k * width] = center(x)[k];
     lone[features() * width] = 1;
-    few = {lone.data(), 1};
-  }
+    return PointBlocks{lone.data(), 1};
+  };
+  const PointBlocks few = sets_[a].count > 0 ? PointBlocks{sets_[a].values.data(), sets_[a].count} : alone(a);
+  const PointBlocks many{sets_[b].values.data(), sets_[b].count};
   if (linkage_ == Update::complete) {
-    constexpr Index worth_pruning = 24;
-    if (few.count < worth_pruning) return kernels_.greatest_square(few, many, features(), limit);
+    const bool worth_pruning = few.count > 4 && few.count * many.count > 600;
+    if (!worth_pruning) return kernels_.greatest_square(few, many, features(), limit);
     return diameter_across(few, many, center(b), limit);
+  }
+  // Distance is convex, so the mean distance to one cluster's centre is a lower bound, and a much closer one than sqrt(D).
+  if (few.count >= 4 && limit < infinity) {
+    for (const auto& [x, others] : {std::pair(b, few), std::pair(a, many)}) {
+      const double bound = kernels_.mean_distance(alone(x), others, features()) * (1 - rounding) - rounding_of_center(x);
+      if (bound > limit) return bound;
+    }
   }
   constexpr Index between_checkpoints = 8 * width;
   double mean = 0;

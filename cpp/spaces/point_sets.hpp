@@ -22,6 +22,7 @@ class PointSets final : public Centroids {
   double distance(Id a, Id b, double limit) const override;
   void merge(Id gone, Id kept) override;
   Reach reach(Id x, double limit) const override;
+  Index searches_worth_sharing() const override { return 4; }
 
  private:
   // In the layout of PointBlocks. The set of a cluster of one point stays empty.
