@@ -12,7 +12,8 @@
 #include "algorithms/rounds.hpp"
 #include "distance/pairwise.hpp"
 #include "spaces/point_space.hpp"
-#include "spaces/summary_matrix.hpp"
+#include "spaces/summary.hpp"
+#include "distance/stored_matrix.hpp"
 #include "spaces/survey.hpp"
 #include "spaces/row_pool.hpp"
 #include "spaces/row_square.hpp"
@@ -148,6 +149,7 @@ class Job {
         const bool flat = points_->features <= 3;
         limits.target = std::min<Index>(n_ / knob("AVGDIV", flat ? 16 : 5), knob("AVGMAX", flat ? 4096 : 8192));
         limits.size_cap = knob("CAPF", 3) * n_ / std::max<Index>(limits.target, 1);
+        limits.last_cap = limits.size_cap * 16;
       }
       merges = rule_ == Update::single ? boruvka_spanning_tree(space.neighborhood(), team_)
                : is_reducible(rule_)   ? reciprocal_rounds(space.neighborhood(), limits, team_)
@@ -161,7 +163,7 @@ class Job {
       const Reader reader = Reader::trusting(source_);
       Members members(reader, rule_);
       members.replay(merges);
-      append(merges, finish_on_summary(reader, members, on_tie));
+      append(merges, finish_on_summary(reader, members, 10000, on_tie));
     } else {
       // The float64 sums of the cells add the features in another order than the metric does.
       const bool exact_pairs = rule_ == Update::single && kind == PointSpace::Kind::centroids_in_cells;
@@ -174,16 +176,16 @@ class Job {
 
   // ---- Two streaming passes: one for shortlists, and one for a small matrix between the clusters that they prove
 
-  Merges finish_on_summary(const Reader& reader, const Members& members, OnTie on_tie) const {
+  Merges finish_on_summary(const Reader& reader, const Members& members, Index most_stored, OnTie on_tie) const {
     if (members.live_count() == 1) return {};
+    const Summary summary(reader, members, team_);
+    const bool stored = summary.size() <= most_stored;
     team_.begin_stage(0.85);
-    const SummaryMatrix summary = summarize(reader, members, team_);
-    lap("summary", summary.clusters.size());
-    std::vector<double> sizes;
-    for (const Id x : summary.clusters) sizes.push_back(members.size(x));
-    const StoredMatrix matrix = summary.matrix();
-    Merges merges = on_pool(Reader::trusting(matrix), sizes, on_tie);
-    rename(merges, summary.clusters);
+    const Buffer<double> values = stored ? summary.matrix() : Buffer<double>();
+    lap("summary", summary.size());
+    const StoredMatrix matrix(values.data(), summary.size(), StoredMatrix::Layout::condensed);
+    Merges merges = on_pool(stored ? Reader::trusting(matrix) : Reader::trusting(summary), summary.sizes(), on_tie);
+    rename(merges, summary.clusters());
     lap("chain");
     return merges;
   }
@@ -204,7 +206,7 @@ class Job {
     lap("rounds", members.live_count());
     // Beyond this the small matrix saves nothing, or for single linkage would spoil its linear memory.
     if (members.live_count() > (single ? std::min<Index>(n_ / 8, 2048) : n_ * knob("LEFT", n_ > 20000 ? 0.67 : 0.8))) return std::nullopt;
-    append(merges, finish_on_summary(reader, members, giving_up()));
+    append(merges, finish_on_summary(reader, members, n_, giving_up()));
     return in_row_order(restored(std::move(merges), reader), giving_up());
   }
 

@@ -7,30 +7,33 @@ namespace fasthclust {
 Merges nearest_neighbor_chain(Rows& rows) {
   Merges merges;
   merges.reserve(rows.size() - 1);
-  std::vector<Id> chain;
+  std::vector<Neighbor> chain;  // each slot, with its distance from the one before
   chain.reserve(64);
+  std::vector<std::uint8_t> on_chain(rows.size(), 0);
   Id lowest_live = 0;
   while (std::ssize(merges) < rows.size() - 1) {
     if (chain.empty()) {
       while (!rows.is_live(lowest_live)) ++lowest_live;
-      chain.push_back(lowest_live);
+      chain.push_back({lowest_live, infinity});
     }
-    const Id tip = chain.back();
-    const Neighbor nearest = rows.nearest(tip);
-    const Id previous = chain.size() > 1 ? chain.end()[-2] : no_id;
-    if (previous == no_id || nearest.distance < rows.distance(tip, previous)) {
-      chain.push_back(nearest.id);
+    const Neighbor tip = chain.back();
+    const Neighbor nearest = rows.nearest(tip.id);
+    if (nearest.distance < tip.distance && (chain.size() == 1 || nearest.id != chain.end()[-2].id)) {
+      // Rounding can bring a merged cluster an ulp closer than its parts, and so lead back into the chain.
+      if (on_chain[nearest.id] != 0) {
+        for (const Neighbor& link : chain) on_chain[link.id] = 0;
+        chain = {{tip.id, infinity}};
+      }
+      on_chain[tip.id] = 1;
+      chain.push_back(nearest);
       continue;
     }
-    const auto [lower, higher] = std::minmax(tip, previous);
-    merges.push_back({lower, higher, nearest.distance});
+    const Id lower = std::min(tip.id, chain.end()[-2].id);
+    const Id higher = std::max(tip.id, chain.end()[-2].id);
+    merges.push_back({lower, higher, tip.distance});
     rows.merge(lower, higher);
+    on_chain[higher] = 0;
     chain.resize(chain.size() - 2);
-    // Rounding can bring a merged cluster an ulp closer than its parts, and so put a slot on the chain twice.
-    while (!chain.empty() && !rows.is_live(chain.back())) chain.pop_back();
-    if (chain.size() > 1 && (!rows.is_live(chain.end()[-2]) || chain.end()[-2] == chain.back())) {
-      chain.erase(chain.begin(), chain.end() - 1);
-    }
   }
   return merges;
 }

@@ -93,6 +93,7 @@ class Rounds {
     for (Id x = 0; x < space.count(); ++x) stale_.push(x, 0);
   }
 
+  double size_cap() const { return size_cap_; }
   bool has_work() const { return !stale_.empty() || !lost_.empty() || !too_large_.empty(); }
 
   // Appends the round's merges.
@@ -191,7 +192,7 @@ Merges reciprocal_rounds(Neighborhood& space, const RoundLimits& limits, Team& t
   Merges merges;
   merges.reserve(space.count());
   Rounds rounds(space, limits.size_cap);
-  while (space.count() - std::ssize(merges) > limits.target && rounds.has_work()) {
+  while (space.count() - std::ssize(merges) > limits.target && rounds.has_work() && rounds.size_cap() <= limits.last_cap) {
     const bool first = merges.empty();
     rounds.play(merges);
     if (first && space.on_tie() == OnTie::give_up_readily) require_distinct_heights(merges);

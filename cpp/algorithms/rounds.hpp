@@ -8,6 +8,7 @@ namespace fasthclust {
 struct RoundLimits {
   Index target = 1;            // stop with at most this many clusters left
   double size_cap = infinity;  // larger clusters wait until there is nothing else to do, and then the cap doubles
+  double last_cap = infinity;  // stop when the cap passes this
 };
 
 // Merges, in each round, all the clusters that are each other's nearest neighbours (de Rham 1980), for a reducible

@@ -28,7 +28,7 @@ PointSpace::PointSpace(const Embedding& points, Index n, Kind kind, Update rule,
   } else {
     finder_ = std::make_unique<KdTree>(*centroids_, team);
   }
-  const Index list_length = cells && is_reducible(rule) ? knob("CK", 12) : 0;
+  const Index list_length = cells && is_reducible(rule) ? knob("CK", rule == Update::single ? 5 : 8) : 0;
   neighborhood_ = std::make_unique<Neighborhood>(*centroids_, *finder_, list_length, on_tie, team);
 }
 

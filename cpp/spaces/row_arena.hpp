@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "support/buffer.hpp"
+#include "support/resources.hpp"
 
 namespace fasthclust {
 
@@ -18,7 +19,9 @@ class RowArena {
     }
     length = round_up(length, line) | line;  // An odd number of cache lines spreads a column over all cache sets.
     if (blocks_.empty() || used_ + length > blocks_.back().size()) {
-      blocks_.emplace_back(std::min(length, rows_per_block) * length);
+      const Index entries = std::min(length, rows_per_block) * length;
+      if (blocks_.size() % blocks_per_check == 0) require_memory(sizeof(double) * blocks_per_check * static_cast<double>(entries));
+      blocks_.emplace_back(entries);
       used_ = 0;
     }
     used_ += length;
@@ -30,6 +33,7 @@ class RowArena {
  private:
   static constexpr Index line = 8;
   static constexpr Index rows_per_block = 128;
+  static constexpr std::size_t blocks_per_check = 4;
 
   std::vector<Buffer<double>> blocks_;
   std::vector<double*> spare_;

@@ -1,0 +1,150 @@
+#include "spaces/summary.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "distance/pairwise.hpp"
+#include "formulas/fold.hpp"
+#include "simd/dispatch.hpp"
+#include "simd/row_kernels.hpp"
+#include "support/atomic_min.hpp"
+#include "support/resources.hpp"
+
+namespace fasthclust {
+
+Summary::Roster::Roster(const Summary& summary, std::span<const Id> ids) {
+  for (const Id id : ids) {
+    for (Id i = summary.clusters_[id]; i != no_id; i = summary.members_.next(i)) {
+      observations.push_back(i);
+      weights.push_back(summary.members_.weight(i));
+      owners.push_back(static_cast<Id>(starts.size() - 1));
+    }
+    starts.push_back(std::ssize(observations));
+  }
+}
+
+class Summary::ClusterColumns final : public Columns {
+ public:
+  ClusterColumns(const Summary& summary, std::span<const Id> ids)
+      : summary_(summary), roster_(summary, ids), columns_(summary.reader_.source().columns(roster_.observations)) {}
+
+  void distances(std::span<const Id> ids, Index begin, Index end, double* out, Index stride) const override {
+    const Roster rows(summary_, ids);
+    with_fold(summary_.members_.rule(), [&]<Fold Kind>() {
+      for (Index r = 0; r < std::ssize(ids); ++r) std::fill_n(out + r * stride, end - begin, nothing_folded<Kind>);
+      const Index last = roster_.starts[end];
+      for (Index left = roster_.starts[begin] / alignment * alignment; left < last; left += tile_columns) {
+        const Index first = std::max(left, roster_.starts[begin]);
+        fold_strip<Kind>(rows, left, first, std::min(last, left + tile_columns), out + (roster_.owners[first] - begin),
+                         stride);
+      }
+    });
+  }
+
+ private:
+  static constexpr Index tile_rows = 8;
+  static constexpr Index tile_columns = 384;
+
+  // Folds a cluster's rows with vector code, and then the columns [first, right) cluster by cluster.
+  template <Fold Kind>
+  void fold_strip(const Roster& rows, Index left, Index first, Index right, double* out, Index stride) const {
+    const auto& kernel = kernels<RowKernels>();
+    alignas(64) std::array<double, tile_rows * tile_columns> tile;  // NOLINT(*-member-init): filled before it is read
+    alignas(64) std::array<double, tile_columns> sums;              // NOLINT(*-member-init)
+    const Index count = std::ssize(rows.observations);
+    for (Index k = 0; k < count; ++k) {
+      if (k % tile_rows == 0) {
+        summary_.team_.checkpoint();
+        const auto band = std::span(rows.observations).subspan(k, std::min(tile_rows, count - k));
+        columns_->distances(band, left, right, tile.data(), tile_columns);
+      }
+      const Id owner = rows.owners[k];
+      if (k == rows.starts[owner]) sums.fill(nothing_folded<Kind>);
+      double* values = &tile[k % tile_rows * tile_columns];
+      kernel.fold(summary_.members_.rule(), summary_.reader_.prepare(values, right - left, values), rows.weights[k],
+                  right - left, sums.data());
+      if (k + 1 < rows.starts[owner + 1]) continue;
+      double* results = out + owner * stride;
+      for (Index j = first, column = roster_.owners[first]; j < right; ++column, ++results) {
+        double result = *results;
+        for (const Index stop = std::min(right, roster_.starts[column + 1]); j < stop; ++j) {
+          result = folded<Kind>(result, sums[j - left], roster_.weights[j]);
+        }
+        *results = result;
+      }
+    }
+  }
+
+  const Summary& summary_;
+  Roster roster_;
+  std::unique_ptr<Columns> columns_;
+};
+
+Summary::Summary(const Reader& reader, const Members& members, Team& team)
+    : reader_(reader), members_(members), team_(team) {
+  for (Id x = 0; x < members.count(); ++x) {
+    if (members.is_live(x)) clusters_.push_back(x);
+  }
+  std::ranges::stable_sort(clusters_, std::greater(), [&](Id x) { return members.size(x); });
+}
+
+std::unique_ptr<Columns> Summary::columns(std::span<const Id> ids) const {
+  return std::make_unique<ClusterColumns>(*this, ids);
+}
+
+double Summary::cost() const {
+  const double mean_size = static_cast<double>(reader_.size()) / size();
+  return reader_.source().cost() * mean_size * mean_size;
+}
+
+std::vector<double> Summary::sizes() const {
+  std::vector<double> result(size());
+  std::ranges::transform(clusters_, result.begin(), [&](Id x) { return members_.size(x); });
+  return result;
+}
+
+Buffer<double> Summary::matrix() const {
+  require_memory(sizeof(double) * static_cast<double>(pair_count(size())));
+  Buffer<double> condensed(pair_count(size()));
+  if (reader_.source().stored() != nullptr) {
+    fill_least_from_stored(condensed.data());
+  } else {
+    pairwise(*this, condensed.data(), team_, 1);
+  }
+  return condensed;
+}
+
+// Only the pairs (i, j > i) of a stored matrix are contiguous, so each entry gets a part from both of its clusters.
+void Summary::fill_least_from_stored(double* condensed) const {
+  const Index n = reader_.size();
+  std::vector<Id> everyone(size());
+  std::iota(everyone.begin(), everyone.end(), 0);
+  const Roster roster(*this, everyone);
+  const auto& kernel = kernels<RowKernels>();
+  std::fill_n(condensed, pair_count(size()), infinity);
+  team_.for_ranges(n, 256, [&](Index first, Index last, int) {
+    std::array<double, Reader::longest_run> scratch;  // NOLINT(*-member-init): filled before it is read
+    Buffer<double> least(n, infinity);
+    for (Index k = first; k < last; ++k) {
+      const Id i = roster.observations[k];
+      for (Index begin = i + 1; begin < n; begin += Reader::longest_run) {
+        const Index end = std::min(n, begin + Reader::longest_run);
+        kernel.fold(Update::single, reader_.stored_run(i, begin, end, scratch.data()), 1, end - begin, &least[begin]);
+      }
+      const Id a = roster.owners[k];
+      if (k + 1 < last && roster.owners[k + 1] == a) continue;
+      for (Id b = 0; b < size(); ++b) {
+        double value = infinity;
+        for (Index j = roster.starts[b]; j < roster.starts[b + 1]; ++j) {
+          value = std::min(value, least[roster.observations[j]]);
+        }
+        if (a != b) atomic_min(condensed[condensed_row(size(), std::min(a, b)) + std::max(a, b)], value);
+      }
+      std::ranges::fill(least, infinity);
+    }
+    team_.report(static_cast<double>(last) / n);
+  });
+}
+
+}  // namespace fasthclust
