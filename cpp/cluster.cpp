@@ -5,30 +5,120 @@
 #include <stdexcept>
 
 #include "algorithms/boruvka.hpp"
+#include "algorithms/bridges.hpp"
 #include "algorithms/chain.hpp"
 #include "algorithms/closest_pairs.hpp"
 #include "algorithms/greedy.hpp"
 #include "algorithms/prim.hpp"
 #include "algorithms/rounds.hpp"
 #include "distance/pairwise.hpp"
-#include "spaces/point_space.hpp"
-#include "spaces/summary.hpp"
 #include "distance/stored_matrix.hpp"
-#include "spaces/survey.hpp"
+#include "spaces/point_space.hpp"
 #include "spaces/row_pool.hpp"
 #include "spaces/row_square.hpp"
-#include "tree/row_order.hpp"
-#include "support/knob.hpp"
+#include "spaces/summary.hpp"
+#include "spaces/survey.hpp"
 #include "support/resources.hpp"
+#include "tree/row_order.hpp"
 
 namespace fasthclust {
 namespace {
 
-constexpr Update linear_form(Update rule) {
-  if (rule == Update::ward) return Update::linear_ward;
-  if (rule == Update::centroid) return Update::linear_centroid;
-  return rule == Update::median ? Update::linear_median : rule;
-}
+// Which paths suit an input. It looks at the input and the options alone, never at the machine. The thresholds lie
+// where the measured times of two paths cross.
+class Plan {
+ public:
+  Plan(const Dissimilarities& source, const Options& options)
+      : points(source.embedding()),
+        rule(linear_form(options.rule)),
+        squares(rule != options.rule),
+        n(source.size()),
+        cost(source.cost()),
+        stored(source.stored() != nullptr),
+        large(!stored && n > options.most_rows_in_peer_order),
+        small(!large && n <= 320 && cost * pair_count(n) < 1e6),
+        // R's order on ties would cost a large single linkage its linear memory.
+        follows_r(options.peer == Options::Peer::r && !(rule == Update::single && large)) {}
+
+  std::optional<Embedding> points;
+  Update rule;   // in its linear form
+  bool squares;  // whether that form takes the squares of the dissimilarities
+  Index n;
+  double cost;
+  bool stored;
+  bool large;
+  bool small;
+  bool follows_r;
+
+  OnTie giving_up() const { return follows_r && is_reducible(rule) ? OnTie::give_up : OnTie::give_up_readily; }
+
+  std::optional<PointSpace::Kind> point_space() const {
+    if (!points) return std::nullopt;
+    if (has_centroids()) {
+      if (suits_tree()) return PointSpace::Kind::centroids_in_tree;
+      if (large || suits_cells()) return PointSpace::Kind::centroids_in_cells;
+    } else if (has_point_sets() && (large || (n >= 2000 && n >= 10 * corners()))) {
+      return PointSpace::Kind::point_sets_in_tree;
+    }
+    return std::nullopt;
+  }
+
+  // Point sets get dear as they grow. Average linkage reads every pair in the end, and a summary does so only once.
+  // Complete linkage can prune its way to the root if the points are many for their dimension.
+  bool ends_on_summary() const { return rule != Update::complete || n < 1000 * corners(); }
+
+  static constexpr Index largest_stored_summary = 10'000;
+
+  RoundLimits limits_before_summary() const {
+    const Index target =
+        std::max<Index>(1, points->features <= 3 ? std::min<Index>(n / 16, 4096) : std::min<Index>(n / 5, 8192));
+    const double cap = 3.0 * n / target;
+    return {.target = target, .size_cap = cap, .last_cap = 16 * cap};
+  }
+
+  // Two passes over all pairs beat Prim's one if that jumps about in memory, or reads the points from beyond the cache.
+  // For other linkages they win only where the filter makes the first pass cheap.
+  bool suits_shortlists() const {
+    if (is_dear()) return false;
+    if (rule == Update::single) return stored ? n >= 2500 : n * cost >= 4e4;
+    return points && rule <= Update::weighted && cost > 1.2 && n >= 8000 && n <= 24'000;
+  }
+
+  // Beyond this, a summary saves nothing, or would cost single linkage its linear memory.
+  Index most_left_by_shortlists() const { return rule == Update::single ? std::min<Index>(n / 8, 1024) : n * 4 / 5; }
+
+  // Otherwise a row is quicker to compute than to gather from a condensed matrix.
+  bool gains_from_storing() const { return !stored && !small && (rule == Update::single ? is_dear() : cost > 2.8); }
+
+ private:
+  // Pairs this dear are best computed once, and in large blocks.
+  bool is_dear() const { return !stored && !large && cost > 5; }
+
+  Index corners() const { return Index{1} << points->features; }
+
+  // Whether the linkage has one of the closed forms of centroids.hpp.
+  bool has_centroids() const {
+    return rule == Update::single || (rule != Update::complete && squares == (points->form == Embedding::Form::root));
+  }
+
+  bool has_point_sets() const {
+    return points->features <= PointSets::most_features &&
+           (rule == Update::complete || (rule <= Update::weighted && points->form == Embedding::Form::root));
+  }
+
+  // A k-d tree prunes well while the points far outnumber the corners of a box. Single linkage looks least far.
+  bool suits_tree() const {
+    const double bits = std::log2(n);
+    const double most = bits / 2 + (rule == Update::single ? 3 : 1.5);
+    return points->features <= (large ? most : std::min(most, bits - 5));
+  }
+
+  // The filter needs more than one pass, and for centroid and median linkage reads all the points at each merge.
+  bool suits_cells() const {
+    if (rule == Update::single) return n >= 1400;
+    return is_reducible(rule) ? n >= 2500 && n >= 12 * points->features : n >= 3000 && n >= 100 * points->features;
+  }
+};
 
 void append(Merges& merges, const Merges& more) { merges.insert(merges.end(), more.begin(), more.end()); }
 
@@ -41,247 +131,183 @@ Merges restored(Merges merges, const Reader& reader) {
   return merges;
 }
 
-// The paths, from the fastest and choosiest to the one that does exactly as the peers do.
+// Tries the paths from the fastest and choosiest to the one that does exactly as the peers do.
 class Job {
  public:
   Job(const Dissimilarities& source, const Options& options, Team& team)
       : source_(source),
-        points_(source.embedding()),
         options_(options),
-        rule_(linear_form(options.rule)),
-        n_(source.size()),
-        team_(team) {}
+        plan_(source, options),
+        team_(team),
+        in_order_only_(plan_.small || !options.sizes.empty()) {}
 
   Merges run() {
-    if (is_small() && !is_large()) tied_ = true;
-    if (auto merges = attempt(&Job::without_matrix)) return std::move(*merges);
-    if (rule_ != Update::single) require_memory(RowPool::most_bytes(n_));
+    if (auto merges = attempt([&] { return without_matrix(); })) return std::move(*merges);
+    if (plan_.rule != Update::single) require_memory(RowPool::most_bytes(plan_.n));
     try {
       return on_matrix(Reader(source_));
     } catch (const Unusual&) {
       team_.begin_stage(0.2);
-      return on_matrix(Reader(source_).inspected(options_.rule >= Update::ward, team_));
+      return on_matrix(Reader(source_).inspected(needs_squares(options_.rule), team_));
     }
   }
 
  private:
-  bool squares() const { return rule_ != options_.rule; }
-
-  bool is_small() const { static const double most = knob("SMALL", 300); return n_ <= most && source_.cost() * pair_count(n_) < 1e6; }
-  bool is_large() const { return source_.stored() == nullptr && n_ > options_.most_rows_in_peer_order; }
-
-  // R's order on ties would cost a large single linkage its linear memory.
-  bool follows_r() const { return options_.peer == Options::Peer::r && !(rule_ == Update::single && is_large()); }
-
-  OnTie giving_up() const { return follows_r() && is_reducible(rule_) ? OnTie::give_up : OnTie::give_up_readily; }
-
-  // Runs a path that keeps no order of its own on ties. It may not apply, or give up, and then later ones skip.
-  template <class Path, class... Arguments>
-  std::optional<Merges> attempt(Path path, const Arguments&... arguments) {
-    if (tied_ || !options_.sizes.empty()) return std::nullopt;
+  // Runs a path that keeps no order on ties. It may not apply, or meet a tie, which rules out all such paths.
+  template <class Path>
+  std::optional<Merges> attempt(const Path& path) {
+    if (in_order_only_) return std::nullopt;
     try {
-      return (this->*path)(arguments...);
+      return path();
     } catch (const Tie&) {
-      lap("tie");
-      tied_ = true;
+      in_order_only_ = true;
       return std::nullopt;
     }
   }
 
   Merges in_row_order(Merges merges, OnTie on_tie) const {
-    if (!is_reducible(rule_)) return merges;
+    if (!is_reducible(plan_.rule)) return merges;
     sort_by_height(merges, team_);
     if (on_tie == OnTie::give_up_readily) require_distinct_heights(merges);
-    if (on_tie == OnTie::give_up) order_close_heights_like_r(merges, source_, rule_ <= Update::complete);
-    lap("sort");
+    if (on_tie == OnTie::give_up) order_close_heights_like_r(merges, source_, plan_.rule <= Update::complete);
     return merges;
   }
 
-  // ---- Linear memory
-
-  // Whether the linkage has the closed form of centroids.hpp, or for single linkage its order.
-  bool has_centroids() const {
-    const bool roots = points_->form == Embedding::Form::root;
-    return rule_ == Update::single || (rule_ != Update::complete && squares() == roots);
+  Merges by_neighborhood(Neighborhood& space, const RoundLimits& limits) const {
+    if (plan_.rule == Update::single) return boruvka_spanning_tree(space, team_);
+    return is_reducible(plan_.rule) ? reciprocal_rounds(space, limits, team_) : merge_closest_pairs(space, team_);
   }
 
-  bool has_point_sets() const {
-    return points_->features <= PointSets::most_features &&
-           (rule_ == Update::complete || (rule_ <= Update::weighted && points_->form == Embedding::Form::root));
+  // For a reducible linkage.
+  Merges by_chain(Rows& rows) const {
+    return plan_.rule == Update::single ? prim_spanning_tree(rows) : nearest_neighbor_chain(rows);
   }
 
-  // A k-d tree prunes well while the points far outnumber the 2^d corners of a box. Single linkage looks least far.
-  bool suits_tree() const {
-    return points_->features <= std::log2(n_) / 2 + (rule_ == Update::single ? 3 : 1.5);
+  // For a reducible linkage in its linear form. Only equal heights can make single linkage ambiguous.
+  Merges on_pool(const Reader& reader, std::span<const double> sizes, OnTie on_tie) const {
+    team_.begin_stage(1);
+    RowPool pool(reader, plan_.rule, sizes, plan_.rule == Update::single ? OnTie::choose : on_tie, team_);
+    return by_chain(pool);
   }
 
-  // With very many features, one exact pass over the pairs beats the several passes of the filter.
-  bool suits_cells() const {
-    return is_large() || (n_ >= knob("CELLN", 1500) && points_->features <= knob("CELLD", 300));
+  Buffer<double> store(const Dissimilarities& source) const {
+    require_memory(sizeof(double) * static_cast<double>(pair_count(source.size())));
+    Buffer<double> condensed(pair_count(source.size()));
+    pairwise(source, condensed.data(), team_, 1);
+    return condensed;
   }
 
-  std::optional<PointSpace::Kind> point_space_kind() const {
-    if (!points_ || (n_ < knob("MINN", 400) && !is_large())) return std::nullopt;
-    if (has_centroids()) {
-      if (suits_tree()) return PointSpace::Kind::centroids_in_tree;
-      if (suits_cells()) return PointSpace::Kind::centroids_in_cells;
-    } else if (has_point_sets() && (is_large() || n_ >= (Index{1} << points_->features) * knob("SETS", 10))) {
-      return PointSpace::Kind::point_sets_in_tree;
+  // The merges that remain among `members`.
+  Merges on_summary(const Reader& reader, const Members& members, Index most_stored, OnTie on_tie) const {
+    const Summary summary(reader, members, team_);
+    if (summary.size() == 1) return {};
+    const bool stored = summary.size() <= most_stored;
+    team_.begin_stage(0.85);
+    const Buffer<double> values = stored ? store(summary) : Buffer<double>();
+    const StoredMatrix matrix(values.data(), summary.size(), StoredMatrix::Layout::condensed);
+    Merges merges = on_pool(stored ? Reader(matrix).trusting() : Reader(summary).trusting(), summary.sizes(), on_tie);
+    rename(merges, summary.clusters());
+    return merges;
+  }
+
+  Merges on_points(PointSpace::Kind kind, const RoundLimits& limits, OnTie on_tie) const {
+    PointSpace space(*plan_.points, plan_.n, kind, plan_.rule, on_tie, team_);
+    Merges merges = by_neighborhood(space.neighborhood(), limits);
+    rename(merges, space.rows());
+    merges.insert(merges.begin(), space.duplicates().begin(), space.duplicates().end());
+    for (Merge& merge : merges) {
+      if (plan_.rule == Update::single && plan_.points->features >= Centroids::features_worth_vectors) {
+        merge.height = source_.pair(merge.a, merge.b);  // Vector code added the features in another order.
+      } else if (kind != PointSpace::Kind::point_sets_in_tree || plan_.rule == Update::complete) {
+        merge.height = plan_.points->from_square(merge.height);
+      }
     }
-    return std::nullopt;
+    return merges;
   }
 
   std::optional<Merges> without_matrix() const {
-    const auto kind = point_space_kind();
+    const auto kind = plan_.point_space();
     if (!kind) return std::nullopt;
-    const OnTie on_tie = is_large() ? OnTie::choose : giving_up();
-    // Average linkage reads every pair in the end, and does so only once if it finishes on a matrix.
-    const bool averages = kind == PointSpace::Kind::point_sets_in_tree && (rule_ != Update::complete || n_ < knob("CSUM", 1000) * (1 << points_->features));
-    team_.begin_stage(averages ? 0.2 : 1);
-    lap("start");
-    Merges merges;
-    {
-      PointSpace space(*points_, n_, *kind, rule_, on_tie, team_);
-      lap("build");
-      RoundLimits limits;
-      if (kind == PointSpace::Kind::point_sets_in_tree) limits.size_cap = knob("CAP", 32);
-      if (averages) {
-        const bool flat = points_->features <= 3;
-        limits.target = std::min<Index>(n_ / knob("AVGDIV", flat ? 16 : 5), knob("AVGMAX", flat ? 4096 : 8192));
-        limits.size_cap = knob("CAPF", 3) * n_ / std::max<Index>(limits.target, 1);
-        limits.last_cap = limits.size_cap * 16;
-      }
-      merges = rule_ == Update::single ? boruvka_spanning_tree(space.neighborhood(), team_)
-               : is_reducible(rule_)   ? reciprocal_rounds(space.neighborhood(), limits, team_)
-                                       : merge_closest_pairs(space.neighborhood(), team_);
-      lap("merged");
-      rename(merges, space.rows());
-      merges.insert(merges.begin(), space.duplicates().begin(), space.duplicates().end());
-    }
-    if (averages) {
-      for (Merge& merge : merges) merge.height = rule_ == Update::complete ? points_->from_square(merge.height) : merge.height;
-      const Reader reader = Reader::trusting(source_);
-      Members members(reader, rule_);
-      members.replay(merges);
-      append(merges, finish_on_summary(reader, members, 10000, on_tie));
-    } else {
-      // The float64 sums of the cells add the features in another order than the metric does.
-      const bool exact_pairs = rule_ == Update::single && kind == PointSpace::Kind::centroids_in_cells;
-      for (Merge& merge : merges) {
-        merge.height = exact_pairs ? source_.pair(merge.a, merge.b) : points_->from_square(merge.height);
-      }
-    }
+    const OnTie on_tie = plan_.large ? OnTie::choose : plan_.giving_up();
+    const bool sets = kind == PointSpace::Kind::point_sets_in_tree;
+    if (!sets || !plan_.ends_on_summary()) return in_row_order(on_points(*kind, {}, on_tie), on_tie);
+
+    team_.begin_stage(0.25);
+    Merges merges = on_points(*kind, plan_.limits_before_summary(), on_tie);
+    const Reader reader = Reader(source_).trusting();
+    Members members(reader, plan_.rule);
+    members.replay(merges);
+    append(merges, on_summary(reader, members, Plan::largest_stored_summary, on_tie));
     return in_row_order(std::move(merges), on_tie);
   }
 
-  // ---- Two streaming passes: one for shortlists, and one for a small matrix between the clusters that they prove
-
-  Merges finish_on_summary(const Reader& reader, const Members& members, Index most_stored, OnTie on_tie) const {
-    if (members.live_count() == 1) return {};
-    const Summary summary(reader, members, team_);
-    const bool stored = summary.size() <= most_stored;
-    team_.begin_stage(0.85);
-    const Buffer<double> values = stored ? summary.matrix() : Buffer<double>();
-    lap("summary", summary.size());
-    const StoredMatrix matrix(values.data(), summary.size(), StoredMatrix::Layout::condensed);
-    Merges merges = on_pool(stored ? Reader::trusting(matrix) : Reader::trusting(summary), summary.sizes(), on_tie);
-    rename(merges, summary.clusters());
-    lap("chain");
-    return merges;
-  }
-
+  // One pass over the pairs for shortlists, and one for a summary of the clusters that those prove.
   std::optional<Merges> by_shortlists(const Reader& reader) const {
-    const bool single = rule_ == Update::single;
-    const bool applies = single || (points_ && rule_ <= Update::weighted && reader.is_plain());
-    if (!applies || reader.has_negatives() || n_ < knob(single ? "SHRINK1" : "SHRINK", 4000) || stores_first()) return std::nullopt;
-    lap("start");
+    const bool single = plan_.rule == Update::single;
+    if (!plan_.suits_shortlists() || reader.has_negatives() || !(single || reader.is_plain())) return std::nullopt;
+    const OnTie on_tie = single && plan_.large ? OnTie::choose : plan_.giving_up();
     team_.begin_stage(0.4);
-    Buffer<Shortlist> lists = single ? survey(reader, knob("K1", 4), team_) : survey_points(*points_, n_, false, knob("K", 20), team_);
-    lap("survey");
-    Members members(reader, rule_);
-    Neighborhood space(members, std::move(lists), giving_up(), team_);
+    Members members(reader, plan_.rule);
+    Neighborhood space(
+        members,
+        single ? survey(reader, plan_.n > 20'000 ? 10 : 4, team_) : survey_points(*plan_.points, plan_.n, team_),
+        on_tie, team_);
     team_.begin_stage(0.05);
-    Merges merges = single ? boruvka_spanning_tree(space, team_) : reciprocal_rounds(space, {}, team_);
-    if (single) members.replay(merges);
-    lap("rounds", members.live_count());
-    // Beyond this the small matrix saves nothing, or for single linkage would spoil its linear memory.
-    if (members.live_count() > (single ? std::min<Index>(n_ / 8, 2048) : n_ * knob("LEFT", n_ > 20000 ? 0.67 : 0.8))) return std::nullopt;
-    append(merges, finish_on_summary(reader, members, n_, giving_up()));
-    return in_row_order(restored(std::move(merges), reader), giving_up());
-  }
-
-  // ---- The row pool
-
-  // For a reducible rule in its linear form.
-  Merges on_pool(const Reader& reader, std::span<const double> sizes, OnTie on_tie) const {
+    Merges merges = by_neighborhood(space, {});
+    if (plan_.n - std::ssize(merges) > plan_.most_left_by_shortlists()) return std::nullopt;
     team_.begin_stage(1);
-    // Only equal heights can make the tree of single linkage ambiguous.
-    RowPool pool(reader, rule_, sizes, rule_ == Update::single ? OnTie::choose : on_tie, team_);
-    return rule_ == Update::single ? prim_spanning_tree(pool) : nearest_neighbor_chain(pool);
+    append(merges,
+           single ? find_bridges(reader.trusting(), merges, team_) : on_summary(reader, members, plan_.n, on_tie));
+    return in_row_order(restored(std::move(merges), reader), on_tie);
   }
 
+  // The chain needs fewer scans than R's algorithm.
   std::optional<Merges> by_chain_for_r(const Reader& plain) const {
-    if (is_small() || !follows_r() || !is_reducible(rule_) || plain.has_negatives()) return std::nullopt;
-    const Reader reader = plain.squaring(squares());
-    return in_row_order(restored(on_pool(reader, {}, giving_up()), reader), giving_up());
+    if (!plan_.follows_r || !is_reducible(plan_.rule) || plain.has_negatives()) return std::nullopt;
+    const Reader reader = plain.squaring(plan_.squares);
+    return in_row_order(restored(on_pool(reader, {}, OnTie::give_up), reader), OnTie::give_up);
   }
 
   Merges in_peer_order(const Reader& plain) const {
-    const bool r = follows_r();
-    const Reader reader = plain.squaring(r && squares());
-    if (r && rule_ == Update::single) require_memory(RowPool::most_bytes(n_));
-    team_.begin_stage(1);
+    const Reader reader = plain.squaring(plan_.follows_r && plan_.squares);
     const auto merge_all = [&](Rows&& rows) {
-      if (r) return restored(eager_greedy(rows), reader);
-      if (!is_reducible(rule_)) return restored(lazy_greedy(rows), reader);
-      Merges merges = rule_ == Update::single ? prim_spanning_tree(rows) : nearest_neighbor_chain(rows);
-      return in_row_order(restored(std::move(merges), reader), OnTie::choose);
+      if (plan_.follows_r) return restored(eager_greedy(rows), reader);
+      return in_row_order(restored(is_reducible(plan_.rule) ? by_chain(rows) : lazy_greedy(rows), reader),
+                          OnTie::choose);
     };
-    const Update rule = r ? rule_ : options_.rule;
-    if (is_small()) return merge_all(RowSquare(reader, rule, options_.sizes));
+    const Update rule = plan_.follows_r ? plan_.rule : options_.rule;
+    team_.begin_stage(1);
+    if (plan_.small) return merge_all(RowSquare(reader, rule, options_.sizes));
     return merge_all(RowPool(reader, rule, options_.sizes, OnTie::choose, team_));
   }
 
-  // Pairs this dear are best computed once.
-  bool stores_first() const { return source_.stored() == nullptr && source_.cost() > knob("DEAR", 5) && !is_large(); }
-
-  // Memory decides only this, and both ways give the same bits.
-  bool stores_matrix() const {
-    if (source_.stored() != nullptr || is_small() || source_.cost() < knob("CHEAP", 1.0)) return false;
-    if (rule_ == Update::single && !stores_first()) return false;
-    return fits_in_memory(sizeof(double) * static_cast<double>(pair_count(n_)) + RowPool::most_bytes(n_));
-  }
-
   Merges on_matrix(Reader reader) {
-    if (auto merges = attempt(&Job::by_shortlists, reader)) return std::move(*merges);
-    Buffer<double> values(stores_matrix() ? pair_count(n_) : 0);
-    const StoredMatrix matrix(values.data(), n_, StoredMatrix::Layout::condensed);
-    if (values.size() > 0) {
-      team_.begin_stage(source_.cost() / (source_.cost() + 3));
-      lap("start");
-      pairwise(source_, values.data(), team_, 1);
-      lap("pairwise");
-      reader = reader.on(matrix);
-    }
-    if (auto merges = attempt(&Job::by_chain_for_r, reader)) return std::move(*merges);
+    if (auto merges = attempt([&] { return by_shortlists(reader); })) return std::move(*merges);
+    // Free memory decides only this, and both ways give the same bits.
+    const double bytes = sizeof(double) * static_cast<double>(pair_count(plan_.n)) + RowPool::most_bytes(plan_.n);
+    const bool stored = plan_.gains_from_storing() && fits_in_memory(bytes);
+    team_.begin_stage(plan_.cost / (plan_.cost + 5));
+    const Buffer<double> values = stored ? store(source_) : Buffer<double>();
+    const StoredMatrix matrix(values.data(), plan_.n, StoredMatrix::Layout::condensed);
+    if (stored) reader = reader.on(matrix);
+    if (auto merges = attempt([&] { return by_chain_for_r(reader); })) return std::move(*merges);
     return in_peer_order(reader);
   }
 
   const Dissimilarities& source_;
-  std::optional<Embedding> points_;
   const Options& options_;
-  Update rule_;  // in its linear form
-  Index n_;
+  Plan plan_;
   Team& team_;
-  bool tied_ = false;
+  bool in_order_only_;
 };
 
 }  // namespace
 
 Merges cluster(const Dissimilarities& source, const Options& options, Team& team) {
   Merges merges = Job(source, options, team).run();
+  const int exponent = source.exponent();
   for (Merge& merge : merges) {
-    const double height = source.exponent() != 0 ? std::ldexp(merge.height, source.exponent()) : merge.height;
+    const double height = exponent != 0 ? std::ldexp(merge.height, exponent) : merge.height;
     if (!std::isfinite(height) || (height == 0) != (merge.height == 0)) {
       throw std::overflow_error("a merge height lies beyond the range of float64; rescale the data");
     }

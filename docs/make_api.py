@@ -26,7 +26,11 @@ def signature(function: Callable[..., Any]) -> str:
 
 
 def entry(level: int, name: str, item: Any) -> str:
-    call = textwrap.fill(name + signature(item), 116, subsequent_indent="    ") + "\n\n" if inspect.isfunction(item) else ""
+    call = (
+        textwrap.fill(name + signature(item), 116, subsequent_indent="    ") + "\n\n"
+        if inspect.isfunction(item)
+        else ""
+    )
     return f"{'#' * level} `{name}`\n\n```text\n{call}{inspect.cleandoc(item.__doc__)}\n```\n"
 
 

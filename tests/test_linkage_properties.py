@@ -68,30 +68,59 @@ def test_identical_points_are_no_special_case(method):
 @pytest.mark.parametrize("features", [2, 24])
 @pytest.mark.parametrize("shape", SHAPES)
 def test_fast_paths_give_scipys_tree_or_hand_over(shape, features):
-    x = SHAPES[shape](np.random.default_rng(5), 2100, features)
+    x = SHAPES[shape](np.random.default_rng(5), 2100 if features == 2 else 3000, features)
     d = pdist(x)
     for method in METHODS:
         assert_same_tree(fh.linkage(x, method), scipy_linkage(d, method))
 
 
-@pytest.mark.parametrize("method", ["single", "complete", "average", "weighted", "ward"])
+@pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("tied", [False, True])
-def test_shortlists_give_scipys_tree_from_every_kind_of_source(method, tied):
-    x = SHAPES["blobs"](np.random.default_rng(6), 4200, 8).round(1 if tied else 12)
-    d = pdist(x, "cityblock")
+def test_a_matrix_of_several_segments_gives_scipys_bits_in_every_layout(method, tied):
+    d = pdist(SHAPES["blobs"](np.random.default_rng(6), 2600, 8).round(1 if tied else 12), "cityblock")
     expected = scipy_linkage(d, method)
-    assert_same_tree(fh.linkage(d, method), expected)
-    assert_same_tree(fh.linkage(squareform(d), method, "precomputed"), expected)
-    if method != "ward":
-        assert_same_tree(fh.linkage(x, method, "cityblock"), expected)
-        assert_same_tree(fh.linkage(x, method), scipy_linkage(x, method))
+    assert_array_equal(fh.linkage(d, method), expected)
+    assert_array_equal(fh.linkage(squareform(d), method, "precomputed"), expected)
+
+
+@pytest.mark.parametrize(
+    ("n", "method", "metric"),
+    [
+        (8000, "complete", "cosine"),
+        (8000, "average", "euclidean"),
+        (8000, "weighted", "euclidean"),
+        (9000, "single", "cityblock"),
+    ],
+)
+def test_shortlists_and_a_summary_give_scipys_tree(n, method, metric):
+    x = SHAPES["blobs"](np.random.default_rng(6), n, 110 if method == "single" else 50)
+    assert_same_tree(fh.linkage(x, method, metric), scipy_linkage(fh.pdist(x, metric), method))
+
+
+def test_average_linkage_around_a_hub_ends_on_rows_that_are_computed_on_demand():
+    x = SHAPES["hubs"](np.random.default_rng(9), 15_000, 12)
+    assert_same_tree(as_if_large(x, "average", threads=2), fh.linkage(fh.pdist(x), "average"))
+
+
+@pytest.mark.parametrize("method", ["single", "complete", "average", "ward.D2"])
+@pytest.mark.parametrize("features", [3, 24])
+def test_equal_heights_of_unrelated_merges_come_in_rs_order(method, features):
+    """Giving `members` takes R's own algorithm, which the recorded answers pin down."""
+    rng = np.random.default_rng(10)
+    x = SHAPES["blobs"](rng, 2600, features)
+    x[:40] = x[:40].round(1)
+    x[-40:] = x[:40]
+    x[-20:, 0] += 2.0**-10
+    x = rng.permutation(x)
+    for data in (x, fh.pdist(x)):
+        assert_same_tree(fh.hclust(data, method).Z, fh.hclust(data, method, members=np.ones(len(x))).Z)
 
 
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("features", [2, 24])
 def test_one_late_tie_is_noticed(method, features):
     """Two mirrored copies of one far pair tie only near the top of the tree."""
-    x = SHAPES["gaussian"](np.random.default_rng(7), 1700, features)
+    x = SHAPES["gaussian"](np.random.default_rng(7), 3000, features)
     far = np.zeros((5, features))
     far[:, 0] = [-1000, -1100, 1100, 1000, 1200]
     x = np.vstack([far[:3], x, far[3:]])

@@ -41,7 +41,9 @@ class Stop(Exception):
 
 def test_importing_loads_nothing_heavy():
     heavy = "{'scipy', 'matplotlib', 'pandas', 'narwhals', 'tqdm', 'joblib', 'sklearn'}"
-    assert run(f"import sys, fasthclust as fh; fh.linkage(np.eye(3)[:, :2]); print({heavy} & set(sys.modules))") == "set()"
+    assert (
+        run(f"import sys, fasthclust as fh; fh.linkage(np.eye(3)[:, :2]); print({heavy} & set(sys.modules))") == "set()"
+    )
 
 
 def test_concurrent_calls_give_what_lone_calls_give():
@@ -133,7 +135,8 @@ def test_a_progress_callable_gets_rising_shares_that_end_at_one():
 
 
 @pytest.mark.parametrize(
-    ("terminal", "progress", "shown"), [(True, None, True), (False, None, False), (True, False, False), (False, True, True)]
+    ("terminal", "progress", "shown"),
+    [(True, None, True), (False, None, False), (True, False, False), (False, True, True)],
 )
 def test_a_bar_shows_in_a_terminal_and_not_in_a_log(monkeypatch, terminal, progress, shown):
     stream = io.StringIO()

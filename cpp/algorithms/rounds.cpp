@@ -89,7 +89,11 @@ class Followers {
 class Rounds {
  public:
   Rounds(Neighborhood& space, double size_cap)
-      : space_(space), states_(space.count(), State::stale), followers_(space.count()), budget_(space.count()), size_cap_(size_cap) {
+      : space_(space),
+        states_(space.count(), State::stale),
+        followers_(space.count()),
+        budget_(space.count()),
+        size_cap_(size_cap) {
     for (Id x = 0; x < space.count(); ++x) stale_.push(x, 0);
   }
 
@@ -126,7 +130,7 @@ class Rounds {
       states_[x] = State::settled;
       batch_.push_back(x);
     });
-    state == State::stale && space_.has_lists() ? space_.recall(batch_) : space_.search(batch_);
+    state == State::stale&& space_.has_lists() ? space_.recall(batch_) : space_.search(batch_);
     for (const Id x : batch_) file(x);
   }
 
@@ -192,7 +196,8 @@ Merges reciprocal_rounds(Neighborhood& space, const RoundLimits& limits, Team& t
   Merges merges;
   merges.reserve(space.count());
   Rounds rounds(space, limits.size_cap);
-  while (space.count() - std::ssize(merges) > limits.target && rounds.has_work() && rounds.size_cap() <= limits.last_cap) {
+  while (space.count() - std::ssize(merges) > limits.target && rounds.has_work() &&
+         rounds.size_cap() <= limits.last_cap) {
     const bool first = merges.empty();
     rounds.play(merges);
     if (first && space.on_tie() == OnTie::give_up_readily) require_distinct_heights(merges);

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <optional>
 #include <string_view>
 
@@ -9,20 +8,15 @@
 namespace fasthclust {
 namespace {
 
-Update rule_named(std::string_view method) {
-  constexpr std::array names{"single",   "complete", "average", "weighted",   "ward",
-                             "centroid", "median",   "ward.D",  "centroid.D", "median.D"};
-  const auto found = std::ranges::find(names, method);
-  if (found == names.end()) throw py::value_error("unknown method " + std::string(method));
-  return static_cast<Update>(found - names.begin());
-}
-
 Array<double> linkage(const Dissimilarities& source, std::string_view method, bool r_ties,
                       const std::optional<Array<double>>& members, int threads, const py::object& progress,
- Index most_rows_in_peer_order) {
+                      Index most_rows_in_peer_order) {
   const Index n = source.size();
   if (n < 2) throw py::value_error("clustering needs at least two observations");
-  Options options{.rule = rule_named(method), .peer = r_ties ? Options::Peer::r : Options::Peer::scipy, .sizes = {}, .most_rows_in_peer_order = most_rows_in_peer_order};
+  Options options{.rule = rule_named(method),
+                  .peer = r_ties ? Options::Peer::r : Options::Peer::scipy,
+                  .sizes = {},
+                  .most_rows_in_peer_order = most_rows_in_peer_order};
   if (members) {
     options.sizes = {members->data(), static_cast<std::size_t>(members->size())};
     if (members->size() != n || !std::ranges::all_of(options.sizes, [](double s) { return s > 0 && s < 0x1p32; })) {
@@ -40,7 +34,8 @@ Array<double> linkage(const Dissimilarities& source, std::string_view method, bo
 
 void bind_clustering(py::module_& module) {
   module.def("linkage", &linkage, py::arg("source"), py::arg("method"), py::arg("r_ties"), py::arg("members"),
-             py::arg("threads"), py::arg("progress"), py::arg("most_rows_in_peer_order") = Options().most_rows_in_peer_order);
+             py::arg("threads"), py::arg("progress"),
+             py::arg("most_rows_in_peer_order") = Options().most_rows_in_peer_order);
 }
 
 }  // namespace fasthclust

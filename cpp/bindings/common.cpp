@@ -2,6 +2,12 @@
 
 namespace fasthclust {
 
+Update rule_named(std::string_view method) {
+  constexpr std::array names{"single",   "complete", "average", "weighted",   "ward",
+                             "centroid", "median",   "ward.D",  "centroid.D", "median.D"};
+  return named<Update>(method, names);
+}
+
 void run_job(double nanoseconds, int threads, const py::object& progress, const std::function<void(Team&)>& job) {
   constexpr double worth_new_threads = 6e5;
   const py::gil_scoped_release released;

@@ -4,8 +4,12 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <algorithm>
+#include <array>
 #include <functional>
+#include <string_view>
 
+#include "formulas/lance_williams.hpp"
 #include "support/team.hpp"
 
 namespace fasthclust {
@@ -19,6 +23,16 @@ using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
 // calling thread, and a long one gets `threads` threads (0 for the default), stops at Ctrl-C, and passes the share
 // that is done to `progress`, unless that is None.
 void run_job(double nanoseconds, int threads, const py::object& progress, const std::function<void(Team&)>& job);
+
+// `names` are in the order of the enumeration.
+template <class Enum, std::size_t Count>
+Enum named(std::string_view name, const std::array<const char*, Count>& names) {
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) throw py::value_error("unknown name " + std::string(name));
+  return static_cast<Enum>(found - names.begin());
+}
+
+Update rule_named(std::string_view method);
 
 void bind_distances(py::module_& module);
 void bind_clustering(py::module_& module);

@@ -18,13 +18,6 @@ bool all_within(const Array<Id>& values, Id least, Index end) {
                      [&](Id value) { return value >= least && value < end; });
 }
 
-template <class Enum, std::size_t Count>
-Enum named(std::string_view name, const std::array<const char*, Count>& names) {
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end()) throw py::value_error("unknown name " + std::string(name));
-  return static_cast<Enum>(found - names.begin());
-}
-
 py::tuple divide_all(const Dissimilarities& source, int threads, const py::object& progress) {
   const Index n = source.size();
   if (n < 2) throw py::value_error("clustering needs at least two observations");
@@ -65,13 +58,12 @@ ResampledTable resampled_table(const Array<double>& values, std::string_view met
 
 std::vector<Index> count(const Hierarchy& tree, const ResampledTable& table, const Array<Id>& features,
                          std::string_view method, int threads) {
-  constexpr std::array rules{"single", "complete", "average", "weighted", "ward", "centroid", "median", "ward.D"};
   const Draws draws{features.data(), features.shape(0), features.shape(1)};
   if (table.rows != tree.leaves() || !all_within(features, 0, table.features)) {
     throw py::value_error("the tree and the draws must fit the table");
   }
   Options options;
-  options.rule = named<Update>(method, rules);
+  options.rule = rule_named(method);
   options.peer = Options::Peer::r;
   std::vector<Index> counts;
   run_job(static_cast<double>(draws.replicates * pair_count(table.rows)) * (table.features / 32.0 + 20), threads,

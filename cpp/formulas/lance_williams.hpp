@@ -25,6 +25,14 @@ enum class Update : std::uint8_t {
 // Under a reducible rule, a merged cluster is no closer to a third than both of its parts were.
 constexpr bool is_reducible(Update rule) { return rule <= Update::ward || rule == Update::linear_ward; }
 
+constexpr bool needs_squares(Update rule) { return rule >= Update::ward; }
+
+constexpr Update linear_form(Update rule) {
+  if (rule == Update::ward) return Update::linear_ward;
+  if (rule == Update::centroid) return Update::linear_centroid;
+  return rule == Update::median ? Update::linear_median : rule;
+}
+
 // The sizes of the clusters in the lower and the higher slot, and their dissimilarity.
 struct Join {
   double lower_size;

@@ -53,7 +53,8 @@ class Cells::Scan {
     float* point = points_.data() + std::ssize(members_) * index_.features_;
     index_.kernels_.recenter(cell.middle.data(), index_.centroids_.center(probe.id), index_.features_, 2 * cell.scale,
                              point);
-    const double error = index_.error_share_ * length * std::min(length, 2 * cell.radius) + index_.fine_error_share_ * square;
+    const double error =
+        index_.error_share_ * length * std::min(length, 2 * cell.radius) + index_.fine_error_share_ * square;
     members_.push_back({&probe, (square - error) * cell.scale * cell.scale - tiny});
     queries_.push_back({point, 0, 0, probe.group});
     set_threshold(std::ssize(members_) - 1);
@@ -62,8 +63,12 @@ class Cells::Scan {
   void run() {
     if (members_.empty()) return;
     const Index begin = cell_->begin;
-    const CellView view{&index_.points_[begin * index_.features_], &index_.norms_[begin], &index_.terms_[begin],
-                        &index_.groups_[begin],                    cell_->end - begin,    index_.features_};
+    const CellView view{&index_.points_[begin * index_.features_],
+                        &index_.norms_[begin],
+                        &index_.terms_[begin],
+                        &index_.groups_[begin],
+                        cell_->end - begin,
+                        index_.features_};
     unscale_ = 1 / (cell_->scale * cell_->scale);
     index_.kernels_.filter_cell(view, queries_.data(), std::ssize(queries_), hit, this);
     members_.clear();
@@ -108,7 +113,7 @@ Cells::Cells(const Centroids& centroids, Team& team)
       kernels_(kernels<SearchKernels>()),
       features_(centroids.features()),
       error_share_(1.01 * 0x1p-24 * static_cast<double>(2 * features_ + 16)),
- fine_error_share_(error_share_ * 0x1p-29),
+      fine_error_share_(error_share_ * 0x1p-29),
       places_(centroids.count()),
       homes_(centroids.count()) {
   std::vector<Id> all(centroids.count());

@@ -55,11 +55,10 @@ Centroids::Centroids(const Embedding& points, std::span<const Id> rows, std::spa
 }
 
 double Centroids::squared_distance(Id a, Id b) const {
-  constexpr Index worth_vectors = 16;
   const double* x = center(a);
   const double* y = center(b);
   double sum = 0;
-  if (features_ >= worth_vectors) {
+  if (features_ >= features_worth_vectors) {
     sum = kernels_.squared_distance(x, y, features_);
     // Between centres this far apart, the residuals change only the last few bits.
     if (sum >= 0x1p-10 * (summaries_[a].norm + summaries_[b].norm)) return sum;

@@ -19,6 +19,9 @@ namespace fasthclust {
 
 class Centroids : public Clusters {
  public:
+  // With fewer, the features are added in order, which gives SciPy's bits between two observations.
+  static constexpr Index features_worth_vectors = 16;
+
   // Cluster x starts as `copies[rows[x]]` copies of the point `rows[x]`.
   Centroids(const Embedding& points, std::span<const Id> rows, std::span<const Id> copies, Update rule, Team& team);
 

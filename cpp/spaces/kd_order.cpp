@@ -71,7 +71,8 @@ class Splitter {
     const double origin = std::clamp(coordinate(keys[count / 2], widest), std::min(a, b), std::max(a, b));
     const double scale = 1 / std::max(width, 0x1p-1000);
     for (Key& key : keys) {
-      key = make_key(static_cast<float>(std::clamp((coordinate(key, widest) - origin) * scale, -1e30, 1e30)), id_of(key));
+      key =
+          make_key(static_cast<float>(std::clamp((coordinate(key, widest) - origin) * scale, -1e30, 1e30)), id_of(key));
     }
     const auto first = static_cast<Index>(std::bit_floor(keys.size() - 1));
     select(keys.data(), keys.data() + first, keys.data() + count);

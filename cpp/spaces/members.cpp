@@ -10,11 +10,7 @@
 namespace fasthclust {
 
 Members::Members(const Reader& reader, Update rule)
-    : reader_(reader),
-      rule_(rule),
-      next_(reader.size(), no_id),
-      weights_(reader.size(), 1),
-      sizes_(reader.size(), 1) {}
+    : reader_(reader), rule_(rule), next_(reader.size(), no_id), weights_(reader.size(), 1), sizes_(reader.size(), 1) {}
 
 double Members::distance(Id a, Id b, double /*limit*/) const {
   if (a > b) std::swap(a, b);
@@ -24,7 +20,7 @@ double Members::distance(Id a, Id b, double /*limit*/) const {
     std::array<double, batch> values{};
     std::array<double, batch> weights{};
     Index count = 0;
-    double result = nothing_folded<Kind>;
+    double result = 0;
     const auto flush = [&] {
       reader_.prepare(values.data(), count, values.data());
       for (Index k = 0; k < count; ++k) result = folded<Kind>(result, values[k], weights[k]);
@@ -46,7 +42,7 @@ void Members::merge(Id gone, Id kept) {
   const double share = share_of(rule_, sizes_[gone], sizes_[kept]);
   const double own_share = share_of(rule_, sizes_[kept], sizes_[gone]);
   sizes_[kept] += std::exchange(sizes_[gone], 0);
-  const bool weighs = rule_ != Update::single && rule_ != Update::complete;
+  const bool weighs = rule_ != Update::complete;
   for (Id i = kept; weighs && i != no_id; i = next_[i]) weights_[i] *= own_share;
   Id last = gone;
   for (Id i = gone; i != no_id; last = i, i = next_[i]) weights_[i] *= weighs ? share : 1;
@@ -62,10 +58,6 @@ void Members::replay(const Merges& merges) {
     merge(gone, kept);
     heirs.attach(gone, kept);
   }
-}
-
-Index Members::live_count() const {
-  return std::ranges::count_if(sizes_, [](double size) { return size > 0; });
 }
 
 }  // namespace fasthclust

@@ -1,5 +1,5 @@
 // Clusters as lists of observations, for any dissimilarities. Unrolling Lance and Williams's updates gives each
-// linkage directly: the least, the greatest or a weighted mean of the pairs across two clusters.
+// linkage directly: the greatest or a weighted mean of the pairs across two clusters.
 #pragma once
 
 #include <span>
@@ -13,7 +13,7 @@ namespace fasthclust {
 
 class Members final : public Clusters {
  public:
-  // `rule` is single, complete, average or weighted.
+  // `rule` is complete, average or weighted, or else nothing is merged.
   Members(const Reader& reader, Update rule);
 
   Update rule() const override { return rule_; }
@@ -24,8 +24,6 @@ class Members final : public Clusters {
 
   // Makes merges that were found elsewhere, and that name their clusters by any member.
   void replay(const Merges& merges);
-
-  Index live_count() const;
 
   // A cluster's list starts at the observation that names it, and ends with no_id. Its weights add up to 1.
   Id next(Id observation) const { return next_[observation]; }

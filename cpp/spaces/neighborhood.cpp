@@ -195,8 +195,9 @@ void Neighborhood::search(std::span<Id> batch) {
   }
   if (finder_->gains_from_order()) std::ranges::sort(batch, {}, [&](Id x) { return finder_->place(x); });
   const Index count = std::ssize(batch);
-  const Index grain = finder_->gains_from_order() ? probes_per_task(count, team_.size())
-                                                  : std::clamp<Index>(count / (8 * team_.size()), centroids_->searches_worth_sharing(), 1024);
+  const Index grain = finder_->gains_from_order()
+                          ? probes_per_task(count, team_.size())
+                          : std::clamp<Index>(count / (8 * team_.size()), centroids_->searches_worth_sharing(), 1024);
   team_.for_ranges(count, grain, [&](Index begin, Index end, int) {
     const auto part = batch.subspan(begin, end - begin);
     has_lists() ? search_for_lists(part) : search_exactly(part);
@@ -228,8 +229,8 @@ void Neighborhood::merge_lists(const Merge& merge, const Join& join) {
     Shortlist& list = lists_[merge.b];
     list.clear();
     // Only Ward's rule depends on the size of the third cluster, and it does so monotonically.
-    list.lower_floor(std::min(bound(parts[0].floor(), parts[1].floor(), 1),
-                              bound(parts[0].floor(), parts[1].floor(), 0x1p40)));
+    list.lower_floor(
+        std::min(bound(parts[0].floor(), parts[1].floor(), 1), bound(parts[0].floor(), parts[1].floor(), 0x1p40)));
     std::for_each(candidates.begin(), end, [&](const Candidate& c) {
       list.add({c.id, bound(c.bounds[0], c.bounds[1], clusters_.size(c.id))}, Shortlist::capacity);
     });

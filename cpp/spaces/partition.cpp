@@ -20,7 +20,8 @@ class Partitioner {
 
   // Deals the ids among pivots, and goes on within each share for as long as that brings centres closer together.
   void split(std::span<Id> ids, int depth, std::vector<std::span<Id>>& cells) const {
-    const std::vector<Id> pivots = std::ssize(ids) < least_to_split || depth == deepest ? std::vector<Id>() : choose(ids);
+    const std::vector<Id> pivots =
+        std::ssize(ids) < least_to_split || depth == deepest ? std::vector<Id>() : choose(ids);
     if (pivots.empty()) {
       const Index length = round_up(ceil_div(std::ssize(ids), ceil_div(std::ssize(ids), longest_cell)), 64);
       for (Index begin = 0; begin < std::ssize(ids); begin += length) {

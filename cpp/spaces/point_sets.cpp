@@ -77,10 +77,12 @@ double PointSets::distance(Id a, Id b, double limit) const {
     if (!worth_pruning) return kernels_.greatest_square(few, many, features(), limit);
     return diameter_across(few, many, center(b), limit);
   }
-  // Distance is convex, so the mean distance to one cluster's centre is a lower bound, and a much closer one than sqrt(D).
+  // Distance is convex, so the mean distance to one cluster's centre is a lower bound, and a much closer one than
+  // sqrt(D).
   if (few.count >= 4 && limit < infinity) {
     for (const auto& [x, others] : {std::pair(b, few), std::pair(a, many)}) {
-      const double bound = kernels_.mean_distance(alone(x), others, features()) * (1 - rounding) - rounding_of_center(x);
+      const double bound =
+          kernels_.mean_distance(alone(x), others, features()) * (1 - rounding) - rounding_of_center(x);
       if (bound > limit) return bound;
     }
   }
@@ -129,7 +131,8 @@ double PointSets::diameter_across(PointBlocks a, PointBlocks b, const double* b_
   for (Index i = 0; i < far_a.count && greatest <= limit; i += width) {
     team_.checkpoint();
     const PointBlocks part{&far_a.values[offset_of(i)], std::min(width, far_a.count - i)};
-    greatest = std::max(greatest, kernels_.greatest_square(part, {far_b.values.data(), far_b.count}, features(), limit));
+    greatest =
+        std::max(greatest, kernels_.greatest_square(part, {far_b.values.data(), far_b.count}, features(), limit));
   }
   return greatest;
 }

@@ -5,7 +5,6 @@
 #include "spaces/cells.hpp"
 #include "spaces/kd_order.hpp"
 #include "spaces/kd_tree.hpp"
-#include "support/knob.hpp"
 #include "support/resources.hpp"
 
 namespace fasthclust {
@@ -13,11 +12,10 @@ namespace fasthclust {
 PointSpace::PointSpace(const Embedding& points, Index n, Kind kind, Update rule, OnTie on_tie, Team& team) {
   const bool cells = kind == Kind::centroids_in_cells;
   const double bytes_per_feature = kind == Kind::point_sets_in_tree ? 64 : rule == Update::single ? 18 : 26;
-  require_memory(static_cast<double>(n) * (bytes_per_feature * points.features + 160 + (cells ? sizeof(Shortlist) : 0)));
+  require_memory(static_cast<double>(n) *
+                 (bytes_per_feature * points.features + 160 + (cells ? sizeof(Shortlist) : 0)));
   distinct_ = collapse_duplicates(points, n, on_tie, team);
-  lap("distinct");
   if (!cells) sort_into_kd_order(points.points, points.features, distinct_.rows, team);
-  lap("order");
   if (kind == Kind::point_sets_in_tree) {
     centroids_ = std::make_unique<PointSets>(points, distinct_.rows, distinct_.copies, rule, team);
   } else {
@@ -28,17 +26,17 @@ PointSpace::PointSpace(const Embedding& points, Index n, Kind kind, Update rule,
   } else {
     finder_ = std::make_unique<KdTree>(*centroids_, team);
   }
-  const Index list_length = cells && is_reducible(rule) ? knob("CK", rule == Update::single ? 5 : 8) : 0;
+  const Index list_length = !cells || !is_reducible(rule) ? 0 : rule == Update::single ? 5 : 8;
   neighborhood_ = std::make_unique<Neighborhood>(*centroids_, *finder_, list_length, on_tie, team);
 }
 
-Buffer<Shortlist> survey_points(const Embedding& points, Index n, bool, Index length, Team& team) {
-  std::vector<Id> everyone = collapse_duplicates(points, n, OnTie::give_up, team).rows;
-  everyone.resize(n);
+Buffer<Shortlist> survey_points(const Embedding& points, Index n, Team& team) {
+  collapse_duplicates(points, n, OnTie::give_up, team);  // Many equal points would defeat the filter, and are a tie.
+  std::vector<Id> everyone(n);
   std::iota(everyone.begin(), everyone.end(), 0);
   Centroids centroids(points, everyone, {}, Update::single, team);
   Cells cells(centroids, team);
-  Neighborhood neighborhood(centroids, cells, length, OnTie::choose, team);
+  Neighborhood neighborhood(centroids, cells, Shortlist::capacity, OnTie::choose, team);
   neighborhood.search(everyone);
   Buffer<Shortlist> lists = neighborhood.take_lists();
   const double allowance = points.form == Embedding::Form::half ? rounding : 0;

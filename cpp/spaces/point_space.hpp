@@ -30,6 +30,6 @@ class PointSpace {
 };
 
 // Like `survey`, but through the float32 filter. The lists hold lower bounds on the dissimilarities.
-Buffer<Shortlist> survey_points(const Embedding& points, Index n, bool tree, Index length, Team& team);
+Buffer<Shortlist> survey_points(const Embedding& points, Index n, Team& team);
 
 }  // namespace fasthclust

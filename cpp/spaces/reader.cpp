@@ -36,14 +36,14 @@ bool is_rounding_error(double negative, double highest, const Dissimilarities& s
 
 }  // namespace
 
-Reader Reader::trusting(const Dissimilarities& source) {
-  Reader result(source);
+Reader Reader::trusting() const {
+  Reader result = *this;
   result.inspected_ = true;
   return result;
 }
 
-Reader Reader::inspected(bool needs_squares, Team& team) const {
-  Reader result = trusting(*source_);
+Reader Reader::inspected(bool squared, Team& team) const {
+  Reader result = Reader(*source_).trusting();
   std::vector<Extremes> seen(team.size());
   result.for_each_run(team, [&](Id row, Id column, std::span<const double> values, int thread) {
     Extremes own = seen[thread];
@@ -63,15 +63,15 @@ Reader Reader::inspected(bool needs_squares, Team& team) const {
   if (lowest.value < 0 && is_rounding_error(lowest.value, highest, *source_)) {
     result.floor_ = 0;
   } else if (lowest.value < 0) {
-    if (needs_squares) throw BadPair(lowest);
+    if (squared) throw BadPair(lowest);
     result.has_negatives_ = true;
   }
   const double magnitude = std::max(highest, -lowest.value);
   if (magnitude == 0) return result;
   // Leaves room to multiply by two cluster sizes, after any squaring.
-  const int room = needs_squares ? 470 : 950;
-  result.exponent_ = std::min(room - std::ilogb(magnitude), needs_squares ? 1000 : 0);
-  if (result.exponent_ + std::ilogb(least_magnitude) < (needs_squares ? -500 : result.exponent_ < 0 ? -1000 : -1100)) {
+  const int room = squared ? 470 : 950;
+  result.exponent_ = std::min(room - std::ilogb(magnitude), squared ? 1000 : 0);
+  if (result.exponent_ + std::ilogb(least_magnitude) < (squared ? -500 : result.exponent_ < 0 ? -1000 : -1100)) {
     throw std::overflow_error("the dissimilarities span too many orders of magnitude for this method in float64");
   }
   return result;

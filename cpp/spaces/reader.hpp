@@ -23,14 +23,14 @@ class Reader {
   explicit Reader(const Dissimilarities& source) : source_(&source) {}
 
   // Looks at every value. The result sets negatives of rounding size to zero and rescales by a power of two.
-  // `needs_squares` says that the linkage squares its input, so that it refuses true negatives.
-  Reader inspected(bool needs_squares, Team& team) const;
+  // `squared` says that the linkage squares its input, so that it refuses true negatives.
+  Reader inspected(bool squared, Team& team) const;
 
   Reader squaring(bool square) const;
   Reader on(const Dissimilarities& source) const;
 
-  // For values that are known to be finite, moderate and not negative.
-  static Reader trusting(const Dissimilarities& source);
+  // Checks nothing: for values that have been read before, or that cannot be unusual.
+  Reader trusting() const;
 
   const Dissimilarities& source() const { return *source_; }
   Index size() const { return source_->size(); }

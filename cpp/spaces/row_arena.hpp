@@ -20,7 +20,8 @@ class RowArena {
     length = round_up(length, line) | line;  // An odd number of cache lines spreads a column over all cache sets.
     if (blocks_.empty() || used_ + length > blocks_.back().size()) {
       const Index entries = std::min(length, rows_per_block) * length;
-      if (blocks_.size() % blocks_per_check == 0) require_memory(sizeof(double) * blocks_per_check * static_cast<double>(entries));
+      if (blocks_.size() % blocks_per_check == 0)
+        require_memory(sizeof(double) * blocks_per_check * static_cast<double>(entries));
       blocks_.emplace_back(entries);
       used_ = 0;
     }

@@ -13,6 +13,7 @@ namespace {
 constexpr double live_share_at_compaction = 0.85;
 constexpr Index fewest_to_compact = 64;
 constexpr std::size_t most_cached_singles = 24;
+constexpr Index shortest_segment = 512;
 constexpr Index longest_segment = 2048;
 
 }  // namespace
@@ -54,8 +55,8 @@ void RowPool::start_epoch() {
   std::fill(sizes_.begin() + live, sizes_.begin() + length_, 0.0);
 
   // Equal segments, as many as a multiple of the threads, unless a whole row is too little to share.
-  Index count = ceil_div(live, longest_segment);
-  if (count > 1) count = std::min(round_up(count, team_.size()), live / 256);
+  const Index fewest = ceil_div(live, longest_segment);
+  const Index count = std::clamp(live / shortest_segment, fewest, round_up(fewest, team_.size()));
   segment_length_ = round_up(ceil_div(live, count), Columns::alignment);
   segments_.resize(ceil_div(live, segment_length_));
   team_.for_each(std::ssize(segments_), [&](Index s, int) {

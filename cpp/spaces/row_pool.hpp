@@ -101,9 +101,9 @@ class RowPool final : public Rows {
   Id merges_ = 0;
   RowArena arena_;
   Merged merged_;
-  std::vector<Row> rows_;                    // by slot
+  std::vector<Row> rows_;                   // by slot
   std::vector<std::vector<Id>> positions_;  // by epoch and slot
-  std::vector<Id> slots_;                    // by position, as are the next three
+  std::vector<Id> slots_;                   // by position, as are the next three
   Buffer<double> sizes_;
   Buffer<double> ceilings_;
   std::vector<Id> undercut_;

@@ -22,7 +22,8 @@ RowSquare::RowSquare(const Reader& reader, Update rule, std::span<const double> 
   constexpr Index band = Columns::alignment;
   for (Index first = 0; first < size_; first += band) {
     const Index last = std::min(size_, first + band);
-    if (!stored) columns->distances(std::span(live_).subspan(first, last - first), first, size_, row(first) + first, stride_);
+    if (!stored)
+      columns->distances(std::span(live_).subspan(first, last - first), first, size_, row(first) + first, stride_);
     for (Index x = first; x < last; ++x) {
       double* own = row(x) + x + 1;
       const Index count = size_ - x - 1;

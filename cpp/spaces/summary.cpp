@@ -2,14 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
-#include "distance/pairwise.hpp"
 #include "formulas/fold.hpp"
 #include "simd/dispatch.hpp"
 #include "simd/row_kernels.hpp"
-#include "support/atomic_min.hpp"
-#include "support/resources.hpp"
 
 namespace fasthclust {
 
@@ -32,7 +28,7 @@ class Summary::ClusterColumns final : public Columns {
   void distances(std::span<const Id> ids, Index begin, Index end, double* out, Index stride) const override {
     const Roster rows(summary_, ids);
     with_fold(summary_.members_.rule(), [&]<Fold Kind>() {
-      for (Index r = 0; r < std::ssize(ids); ++r) std::fill_n(out + r * stride, end - begin, nothing_folded<Kind>);
+      for (Index r = 0; r < std::ssize(ids); ++r) std::fill_n(out + r * stride, end - begin, 0.0);
       const Index last = roster_.starts[end];
       for (Index left = roster_.starts[begin] / alignment * alignment; left < last; left += tile_columns) {
         const Index first = std::max(left, roster_.starts[begin]);
@@ -60,7 +56,7 @@ class Summary::ClusterColumns final : public Columns {
         columns_->distances(band, left, right, tile.data(), tile_columns);
       }
       const Id owner = rows.owners[k];
-      if (k == rows.starts[owner]) sums.fill(nothing_folded<Kind>);
+      if (k == rows.starts[owner]) sums.fill(0);
       double* values = &tile[k % tile_rows * tile_columns];
       kernel.fold(summary_.members_.rule(), summary_.reader_.prepare(values, right - left, values), rows.weights[k],
                   right - left, sums.data());
@@ -81,7 +77,7 @@ class Summary::ClusterColumns final : public Columns {
   std::unique_ptr<Columns> columns_;
 };
 
-Summary::Summary(const Reader& reader, const Members& members, Team& team)
+Summary::Summary(const Reader& reader, const Members& members, const Team& team)
     : reader_(reader), members_(members), team_(team) {
   for (Id x = 0; x < members.count(); ++x) {
     if (members.is_live(x)) clusters_.push_back(x);
@@ -102,49 +98,6 @@ std::vector<double> Summary::sizes() const {
   std::vector<double> result(size());
   std::ranges::transform(clusters_, result.begin(), [&](Id x) { return members_.size(x); });
   return result;
-}
-
-Buffer<double> Summary::matrix() const {
-  require_memory(sizeof(double) * static_cast<double>(pair_count(size())));
-  Buffer<double> condensed(pair_count(size()));
-  if (reader_.source().stored() != nullptr) {
-    fill_least_from_stored(condensed.data());
-  } else {
-    pairwise(*this, condensed.data(), team_, 1);
-  }
-  return condensed;
-}
-
-// Only the pairs (i, j > i) of a stored matrix are contiguous, so each entry gets a part from both of its clusters.
-void Summary::fill_least_from_stored(double* condensed) const {
-  const Index n = reader_.size();
-  std::vector<Id> everyone(size());
-  std::iota(everyone.begin(), everyone.end(), 0);
-  const Roster roster(*this, everyone);
-  const auto& kernel = kernels<RowKernels>();
-  std::fill_n(condensed, pair_count(size()), infinity);
-  team_.for_ranges(n, 256, [&](Index first, Index last, int) {
-    std::array<double, Reader::longest_run> scratch;  // NOLINT(*-member-init): filled before it is read
-    Buffer<double> least(n, infinity);
-    for (Index k = first; k < last; ++k) {
-      const Id i = roster.observations[k];
-      for (Index begin = i + 1; begin < n; begin += Reader::longest_run) {
-        const Index end = std::min(n, begin + Reader::longest_run);
-        kernel.fold(Update::single, reader_.stored_run(i, begin, end, scratch.data()), 1, end - begin, &least[begin]);
-      }
-      const Id a = roster.owners[k];
-      if (k + 1 < last && roster.owners[k + 1] == a) continue;
-      for (Id b = 0; b < size(); ++b) {
-        double value = infinity;
-        for (Index j = roster.starts[b]; j < roster.starts[b + 1]; ++j) {
-          value = std::min(value, least[roster.observations[j]]);
-        }
-        if (a != b) atomic_min(condensed[condensed_row(size(), std::min(a, b)) + std::max(a, b)], value);
-      }
-      std::ranges::fill(least, infinity);
-    }
-    team_.report(static_cast<double>(last) / n);
-  });
 }
 
 }  // namespace fasthclust

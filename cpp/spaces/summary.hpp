@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "spaces/members.hpp"
-#include "support/buffer.hpp"
 
 namespace fasthclust {
 
@@ -11,7 +10,7 @@ namespace fasthclust {
 // clusters, and is symmetric only up to rounding.
 class Summary final : public Dissimilarities {
  public:
-  Summary(const Reader& reader, const Members& members, Team& team);
+  Summary(const Reader& reader, const Members& members, const Team& team);
 
   Index size() const override { return std::ssize(clusters_); }
   double pair(Id i, Id j) const override { return members_.distance(clusters_[i], clusters_[j], infinity); }
@@ -20,9 +19,6 @@ class Summary final : public Dissimilarities {
 
   std::span<const Id> clusters() const { return clusters_; }
   std::vector<double> sizes() const;
-
-  // All the dissimilarities, as a condensed matrix. Of a stored source, this is for single linkage only.
-  Buffer<double> matrix() const;
 
  private:
   // The observations of some clusters, one cluster after another.
@@ -36,11 +32,9 @@ class Summary final : public Dissimilarities {
   };
   class ClusterColumns;
 
-  void fill_least_from_stored(double* condensed) const;
-
   const Reader& reader_;
   const Members& members_;
-  Team& team_;
+  const Team& team_;
   std::vector<Id> clusters_;  // by falling size, which makes the loops over members predictable
 };
 

@@ -40,9 +40,8 @@ class Team {
   template <class Body>
   void for_each(Index count, const Body& body) {
     if (count > 1 && size() > 1) {
-      share({count, &body, [](const void* state, Index task, int thread) {
-               (*static_cast<const Body*>(state))(task, thread);
-             }});
+      share({count, &body,
+             [](const void* state, Index task, int thread) { (*static_cast<const Body*>(state))(task, thread); }});
       return;
     }
     for (Index task = 0; task < count; ++task) {
