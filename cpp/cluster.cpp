@@ -29,7 +29,7 @@ namespace {
 class Plan {
  public:
   Plan(const Dissimilarities& source, const Options& options)
-      : points(source.embedding()),
+      : points(source.embedding().value_or(Embedding{})),
         rule(linear_form(options.rule)),
         squares(rule != options.rule),
         n(source.size()),
@@ -40,9 +40,9 @@ class Plan {
         // R's order on ties would cost a large single linkage its linear memory.
         follows_r(options.peer == Options::Peer::r && !(rule == Update::single && large)) {}
 
-  std::optional<Embedding> points;
-  Update rule;   // in its linear form
-  bool squares;  // whether that form takes the squares of the dissimilarities
+  Embedding points;  // without features if the dissimilarities are not those of points
+  Update rule;       // in its linear form
+  bool squares;      // whether that form takes the squares of the dissimilarities
   Index n;
   double cost;
   bool stored;
@@ -53,7 +53,7 @@ class Plan {
   OnTie giving_up() const { return follows_r && is_reducible(rule) ? OnTie::give_up : OnTie::give_up_readily; }
 
   std::optional<PointSpace::Kind> point_space() const {
-    if (!points) return std::nullopt;
+    if (!has_points()) return std::nullopt;
     if (has_centroids()) {
       if (suits_tree()) return PointSpace::Kind::centroids_in_tree;
       if (large || suits_cells()) return PointSpace::Kind::centroids_in_cells;
@@ -61,6 +61,12 @@ class Plan {
       return PointSpace::Kind::point_sets_in_tree;
     }
     return std::nullopt;
+  }
+
+  // Vector code adds the features in another order than the peers do. It may then take an edge that they would find
+  // longer by a rounding error, and its heights are not their bits.
+  bool spans_by_vectors() const {
+    return rule == Update::single && points.features >= Centroids::features_worth_vectors && point_space();
   }
 
   // Point sets get dear as they grow. Average linkage reads every pair in the end, and a summary does so only once.
@@ -71,7 +77,7 @@ class Plan {
 
   RoundLimits limits_before_summary() const {
     const Index target =
-        std::max<Index>(1, points->features <= 3 ? std::min<Index>(n / 16, 4096) : std::min<Index>(n / 5, 8192));
+        std::max<Index>(1, points.features <= 3 ? std::min<Index>(n / 16, 4096) : std::min<Index>(n / 5, 8192));
     const double cap = 3.0 * n / target;
     return {.target = target, .size_cap = cap, .last_cap = 16 * cap};
   }
@@ -81,7 +87,7 @@ class Plan {
   bool suits_shortlists() const {
     if (is_dear()) return false;
     if (rule == Update::single) return stored ? n >= 2500 : n * cost >= 4e4;
-    return points && rule <= Update::weighted && cost > 1.2 && n >= 8000 && n <= 24'000;
+    return has_points() && rule <= Update::weighted && cost > 1.2 && n >= 8000 && n <= 24'000;
   }
 
   // Beyond this, a summary saves nothing, or would cost single linkage its linear memory.
@@ -94,29 +100,31 @@ class Plan {
   // Pairs this dear are best computed once, and in large blocks.
   bool is_dear() const { return !stored && !large && cost > 5; }
 
-  Index corners() const { return Index{1} << points->features; }
+  bool has_points() const { return points.features > 0; }
+
+  Index corners() const { return Index{1} << points.features; }
 
   // Whether the linkage has one of the closed forms of centroids.hpp.
   bool has_centroids() const {
-    return rule == Update::single || (rule != Update::complete && squares == (points->form == Embedding::Form::root));
+    return rule == Update::single || (rule != Update::complete && squares == (points.form == Embedding::Form::root));
   }
 
   bool has_point_sets() const {
-    return points->features <= PointSets::most_features &&
-           (rule == Update::complete || (rule <= Update::weighted && points->form == Embedding::Form::root));
+    return points.features <= PointSets::most_features &&
+           (rule == Update::complete || (rule <= Update::weighted && points.form == Embedding::Form::root));
   }
 
   // A k-d tree prunes well while the points far outnumber the corners of a box. Single linkage looks least far.
   bool suits_tree() const {
     const double bits = std::log2(n);
     const double most = bits / 2 + (rule == Update::single ? 3 : 1.5);
-    return points->features <= (large ? most : std::min(most, bits - 5));
+    return points.features <= (large ? most : std::min(most, bits - 5));
   }
 
   // The filter needs more than one pass, and for centroid and median linkage reads all the points at each merge.
   bool suits_cells() const {
     if (rule == Update::single) return n >= 1400;
-    return is_reducible(rule) ? n >= 2500 && n >= 12 * points->features : n >= 3000 && n >= 100 * points->features;
+    return is_reducible(rule) ? n >= 2500 && n >= 12 * points.features : n >= 3000 && n >= 100 * points.features;
   }
 };
 
@@ -167,9 +175,12 @@ class Job {
 
   Merges in_row_order(Merges merges, OnTie on_tie) const {
     if (!is_reducible(plan_.rule)) return merges;
+    if (plan_.rule == Update::weighted) lift_above_parts(merges);
     sort_by_height(merges, team_);
     if (on_tie == OnTie::give_up_readily) require_distinct_heights(merges);
-    if (on_tie == OnTie::give_up) order_close_heights_like_r(merges, source_, plan_.rule <= Update::complete);
+    if (on_tie == OnTie::give_up) {
+      order_close_heights_like_r(merges, source_, plan_.rule <= Update::complete && !plan_.spans_by_vectors());
+    }
     return merges;
   }
 
@@ -211,16 +222,16 @@ class Job {
   }
 
   Merges on_points(PointSpace::Kind kind, const RoundLimits& limits, OnTie on_tie) const {
-    PointSpace space(*plan_.points, plan_.n, kind, plan_.rule, on_tie, team_);
+    PointSpace space(plan_.points, plan_.n, kind, plan_.rule, on_tie, team_);
     Merges merges = by_neighborhood(space.neighborhood(), limits);
     rename(merges, space.rows());
     merges.insert(merges.begin(), space.duplicates().begin(), space.duplicates().end());
-    for (Merge& merge : merges) {
-      if (plan_.rule == Update::single && plan_.points->features >= Centroids::features_worth_vectors) {
-        merge.height = source_.pair(merge.a, merge.b);  // Vector code added the features in another order.
-      } else if (kind != PointSpace::Kind::point_sets_in_tree || plan_.rule == Update::complete) {
-        merge.height = plan_.points->from_square(merge.height);
-      }
+    if (plan_.spans_by_vectors()) {
+      team_.for_ranges(std::ssize(merges), ceil_div(1 << 17, plan_.points.features), [&](Index begin, Index end, int) {
+        for (Index m = begin; m < end; ++m) merges[m].height = source_.pair(merges[m].a, merges[m].b);
+      });
+    } else if (kind != PointSpace::Kind::point_sets_in_tree || plan_.rule == Update::complete) {
+      for (Merge& merge : merges) merge.height = plan_.points.from_square(merge.height);
     }
     return merges;
   }
@@ -236,7 +247,7 @@ class Job {
     Merges merges = on_points(*kind, plan_.limits_before_summary(), on_tie);
     const Reader reader = Reader(source_).trusting();
     Members members(reader, plan_.rule);
-    members.replay(merges);
+    members.replay(merges, team_);
     append(merges, on_summary(reader, members, Plan::largest_stored_summary, on_tie));
     return in_row_order(std::move(merges), on_tie);
   }
@@ -250,8 +261,8 @@ class Job {
     Members members(reader, plan_.rule);
     Neighborhood space(
         members,
-        single ? survey(reader, plan_.n > 20'000 ? 10 : 4, team_) : survey_points(*plan_.points, plan_.n, team_),
-        on_tie, team_);
+        single ? survey(reader, plan_.n > 20'000 ? 10 : 4, team_) : survey_points(plan_.points, plan_.n, team_), on_tie,
+        team_);
     team_.begin_stage(0.05);
     Merges merges = by_neighborhood(space, {});
     if (plan_.n - std::ssize(merges) > plan_.most_left_by_shortlists()) return std::nullopt;

@@ -57,6 +57,11 @@ def _outliers(rng, n, d):
     return x
 
 
+def _simplex(rng, n, d):
+    """Many clusters are equally far from each other, at distances that round."""
+    return 0.3 * np.eye(d)[rng.integers(d, size=(2, n))].sum(axis=0)
+
+
 SHAPES = {
     "gaussian": lambda rng, n, d: rng.normal(size=(n, d)),
     "blobs": lambda rng, n, d: 3 * rng.normal(size=(12, d))[rng.integers(12, size=n)] + rng.normal(size=(n, d)),
@@ -64,6 +69,7 @@ SHAPES = {
     "grid": lambda rng, n, d: 1.0 + rng.integers(max(2, round((2 * n) ** (1 / d))), size=(n, d)),
     "line": lambda rng, n, d: np.outer(np.geomspace(1, 1e30, n), rng.normal(size=d)),
     "outliers": _outliers,
+    "simplex": _simplex,
     "hubs": lambda rng, n, d: rng.normal(size=(n, d)) * rng.lognormal(size=(n, 1)),
     "offset": lambda rng, n, d: rng.normal(size=(n, d)) + 1e9,
     "islands": lambda rng, n, d: rng.normal(size=(n, d)) + 1e9 * rng.normal(size=(3, d))[rng.integers(3, size=n)],

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from naive import METHODS, SHAPES, assert_every_merge_is_closest, assert_same_tree
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from scipy.cluster.hierarchy import linkage as scipy_linkage
 from scipy.spatial.distance import pdist, squareform
 
@@ -65,6 +65,34 @@ def test_identical_points_are_no_special_case(method):
     assert_every_merge_is_closest(Z, np.zeros(50 * 49 // 2), method)
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "sqeuclidean"])
+def test_rounding_does_not_regroup_the_ties_of_weighted_linkage(metric):
+    rng = np.random.default_rng(11)
+    for _ in range(100):
+        x = SHAPES["simplex"](rng, 60, rng.integers(4, 16))
+        assert_every_merge_is_closest(as_if_large(x, "weighted", metric), pdist(x, metric), "weighted")
+
+
+@pytest.mark.parametrize("method", ["complete", "average", "weighted"])
+def test_copies_of_a_few_points_are_summed_up_once(method):
+    """Reading every pair of these rows would take many minutes."""
+    points = np.array([[0.0, 0], [1, 0], [0, 3], [7, 7]])
+    Z = fh.linkage(np.tile(points, (250_000, 1)), method)
+    assert not Z[:-3, 2].any()
+    assert_allclose(Z[-3:, 2:], scipy_linkage(points, method)[:, 2:] * [1, 250_000])
+
+
+@pytest.mark.parametrize("method", ["centroid", "median"])
+def test_a_tie_between_an_older_and_a_younger_neighbour_is_noticed(method):
+    """The first pair's centre lies midway between a lone point and the centre of a pair that merges later."""
+    rng = np.random.default_rng(12)
+    tied = np.array([[0, 0], [10.01, 0.5], [9.99, -0.5], [20.01, 1], [19.99, -1]])
+    others = rng.normal(size=(400, 2)) + 1000
+    for _ in range(60):
+        x = rng.permutation(np.vstack([tied * rng.uniform(1, 2) + rng.normal(size=2), others]))
+        assert_same_tree(fh.linkage(x, method), scipy_linkage(x, method))
+
+
 @pytest.mark.parametrize("features", [2, 24])
 @pytest.mark.parametrize("shape", SHAPES)
 def test_fast_paths_give_scipys_tree_or_hand_over(shape, features):
@@ -114,6 +142,18 @@ def test_equal_heights_of_unrelated_merges_come_in_rs_order(method, features):
     x = rng.permutation(x)
     for data in (x, fh.pdist(x)):
         assert_same_tree(fh.hclust(data, method).Z, fh.hclust(data, method, members=np.ones(len(x))).Z)
+
+
+def test_edges_that_differ_only_in_the_order_of_their_features_come_in_rs_order():
+    """Two such edges join the same clusters, and a third lies elsewhere."""
+    rng = np.random.default_rng(13)
+    x = rng.normal(size=(1400, 20)) + 1000
+    for _ in range(25):
+        steps = rng.permuted(np.tile(rng.uniform(1, 2, 18), (3, 1)), axis=1)
+        starts = np.zeros((3, 20))
+        starts[1, 18], starts[2, 19] = 0.5, 100
+        x[:6] = rng.permutation(np.vstack([starts, starts + np.pad(steps, ((0, 0), (0, 2)))]))
+        assert_same_tree(fh.hclust(x, "single").Z, fh.hclust(x, "single", members=np.ones(len(x))).Z)
 
 
 @pytest.mark.parametrize("method", METHODS)

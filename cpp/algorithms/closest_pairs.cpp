@@ -1,5 +1,6 @@
 #include "algorithms/closest_pairs.hpp"
 
+#include <algorithm>
 #include <numeric>
 #include <vector>
 
@@ -32,6 +33,9 @@ Merges merge_closest_pairs(Neighborhood& space, Team& team) {
       look_around(x);
       continue;
     }
+    // Unless y has chosen x as it is now, its bound is for an older cluster, and leaves the heap with this merge.
+    const bool mutual = space[y].id == x && births[x] <= last_looks[y];
+    const double rival = mutual ? infinity : space[y].distance;
     Merge& merge = merges.emplace_back(Merge{x, y, height});
     space.merge({&merge, 1});
     births[merge.a] = gone;
@@ -39,7 +43,7 @@ Merges merge_closest_pairs(Neighborhood& space, Team& team) {
     bounds.remove(merge.a);
     if (space.on_tie() != OnTie::choose) {
       bounds.change(merge.b, infinity);
-      if (within_rounding(height, bounds.top().key)) throw Tie();
+      if (within_rounding(height, std::min(rival, bounds.top().key))) throw Tie();
     }
     look_around(merge.b);
     team.report(static_cast<double>(merges.size()) / n);

@@ -14,10 +14,11 @@ namespace {
 constexpr double slack = 8 * rounding;
 
 // For each feature, an offset that can be taken from all its values without rounding (Sterbenz's lemma), or 0.
-std::vector<double> exact_offsets(const Embedding& points, std::span<const Id> rows) {
+std::vector<double> exact_offsets(const Embedding& points, std::span<const Id> rows, const Team& team) {
   std::vector<double> offsets(points.points, points.points + points.features);
   Index usable = points.features;
   for (auto row = rows.begin(); row != rows.end() && usable > 0; ++row) {
+    team.checkpoint();
     usable = 0;
     for (Index k = 0; k < points.features; ++k) {
       const double gap = points.points[*row * points.features + k] - offsets[k];
@@ -38,7 +39,7 @@ Centroids::Centroids(const Embedding& points, std::span<const Id> rows, std::spa
       summaries_(std::ssize(rows)),
       centers_(count() * features_),
       residuals_(rule == Update::single ? 0 : centers_.size()) {
-  const std::vector<double> offsets = exact_offsets(points, rows);
+  const std::vector<double> offsets = exact_offsets(points, rows, team);
   team.for_ranges(count(), ceil_div(1 << 17, features_), [&](Index begin, Index end, int) {
     for (Index x = begin; x < end; ++x) {
       const double* point = points.points + rows[x] * features_;

@@ -139,6 +139,7 @@ void KdTree::regroup(std::span<const Id> groups) {
 }
 
 void KdTree::search(std::span<Probe* const> probes, int /*part*/, int /*parts*/) const {
+  team_.checkpoint();  // With a dozen features, a search may read most of the tree.
   for (Probe* probe : probes) kernels_.search_tree(view_, centroids_.center(probe->id), places_[probe->id], *probe);
 }
 

@@ -49,13 +49,18 @@ void Members::merge(Id gone, Id kept) {
   next_[last] = std::exchange(next_[kept], gone);
 }
 
-void Members::replay(const Merges& merges) {
+void Members::replay(const Merges& merges, const Team& team) {
   UnionFind heirs(count());
   for (const Merge& step : merges) {
+    team.checkpoint();
     Id gone = heirs.find(step.a);
     Id kept = heirs.find(step.b);
     if (sizes_[gone] > sizes_[kept]) std::swap(gone, kept);
-    merge(gone, kept);
+    if (step.height == 0) {
+      sizes_[kept] += std::exchange(sizes_[gone], 0);
+    } else {
+      merge(gone, kept);
+    }
     heirs.attach(gone, kept);
   }
 }

@@ -22,8 +22,9 @@ class Members final : public Clusters {
   double distance(Id a, Id b, double limit) const override;
   void merge(Id gone, Id kept) override;
 
-  // Makes merges that were found elsewhere, and that name their clusters by any member.
-  void replay(const Merges& merges);
+  // Makes merges that were found among points, and that name their clusters by any member. At height 0 the points
+  // coincide, so one list stands for both clusters, and copies of a point cost nothing later.
+  void replay(const Merges& merges, const Team& team);
 
   // A cluster's list starts at the observation that names it, and ends with no_id. Its weights add up to 1.
   Id next(Id observation) const { return next_[observation]; }

@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "distance/pairwise.hpp"
 #include "distance/stored_matrix.hpp"
 #include "simd/dispatch.hpp"
 #include "simd/row_kernels.hpp"
@@ -122,7 +123,7 @@ void Reader::for_each_run(Team& team, const RunVisitor& visit) const {
   Buffer<double> scratch(team.size() * band * stride);
   std::vector<Id> ids(stored ? 0 : n);
   std::iota(ids.begin(), ids.end(), 0);
-  const auto columns = stored ? nullptr : source_->columns(ids);
+  const auto strips = stored ? Strips() : columns_in_strips(*source_, longest_run, team);
 
   // Bands come in a scattered order, so that sorted data does not bring a new record with every row.
   const Index bands = ceil_div(n - 1, band);
@@ -141,9 +142,12 @@ void Reader::for_each_run(Team& team, const RunVisitor& visit) const {
         deliver(row, begin, end, stored_run(row, begin, end, tile));
       }
     }
-    for (Index left = first / Columns::alignment * Columns::alignment; !stored && left < n; left += longest_run) {
-      const Index end = std::min(n, left + longest_run);
-      columns->distances(std::span(ids).subspan(first, last - first), left, end, tile, stride);
+    for (Index s = first / longest_run; s < std::ssize(strips); ++s) {
+      team.checkpoint();
+      const Index edge = s * longest_run;
+      const Index left = std::max(edge, first / Columns::alignment * Columns::alignment);
+      const Index end = std::min(n, edge + longest_run);
+      strips[s]->distances(std::span(ids).subspan(first, last - first), left - edge, end - edge, tile, stride);
       for (Index row = first; row < last; ++row) {
         const Index begin = std::max(left, row + 1);
         double* values = tile + (row - first) * stride + (begin - left);

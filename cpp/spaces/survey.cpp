@@ -6,6 +6,7 @@
 
 #include "simd/dispatch.hpp"
 #include "simd/row_kernels.hpp"
+#include "support/resources.hpp"
 
 namespace fasthclust {
 namespace {
@@ -21,6 +22,7 @@ struct Notes {
 Buffer<Shortlist> survey(const Reader& reader, Index length, Team& team) {
   const Index n = reader.size();
   const auto& kernel = kernels<RowKernels>();
+  require_memory(static_cast<double>(n) * team.size() * (sizeof(Shortlist) + sizeof(double)));
   std::vector<Notes> notes(team.size());
   team.for_each(team.size(), [&](Index thread, int) {
     notes[thread] = {Buffer<Shortlist>(n), std::vector(n, infinity)};

@@ -8,6 +8,17 @@
 
 namespace fasthclust {
 
+void lift_above_parts(Merges& merges) {
+  UnionFind clusters(std::ssize(merges) + 1);
+  std::vector<double> heights(merges.size() + 1, -infinity);
+  for (Merge& merge : merges) {
+    const Id a = clusters.find(merge.a);
+    const Id b = clusters.find(merge.b);
+    heights[b] = merge.height = std::max({merge.height, heights[a], heights[b]});
+    clusters.attach(a, b);
+  }
+}
+
 void require_distinct_heights(const Merges& merges) {
   std::vector<double> heights(merges.size());
   std::ranges::transform(merges, heights.begin(), &Merge::height);

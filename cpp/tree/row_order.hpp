@@ -6,6 +6,10 @@
 
 namespace fasthclust {
 
+// Rounding can leave a merge just below one of its parts. Sorting would then regroup three tied clusters, which under
+// weighted linkage changes their weights. Lifts such merges, which must come after their parts.
+void lift_above_parts(Merges& merges);
+
 // Throws Tie if two heights are within rounding. SciPy lists such merges as its own algorithm finds them.
 void require_distinct_heights(const Merges& merges);
 
