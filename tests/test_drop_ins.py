@@ -1,5 +1,7 @@
 """The fastcluster and scikit-learn interfaces."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ import sklearn.cluster
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.cluster import hierarchy
 from scipy.spatial import distance
+from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score, pairwise_distances
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -40,6 +43,21 @@ def test_fastcluster_applies_ward_to_any_metric():
 def test_extraarg_is_the_option_of_the_metric(metric, name, value):
     expected = hierarchy.linkage(distance.pdist(X, metric, **{name: value}))
     assert_allclose(fastcluster.linkage_vector(X, "single", metric, value), expected)
+
+
+def test_matching_is_a_boolean_metric_in_linkage_vector():
+    counts = X.round()
+    assert_allclose(
+        fastcluster.linkage_vector(counts, metric="matching"), hierarchy.linkage(counts != 0, metric="hamming")
+    )
+
+
+@pytest.mark.parametrize("copy", [clone, lambda model: clone(pickle.loads(pickle.dumps(model)))])
+def test_a_copy_of_the_estimator_and_its_cache_know_whether_the_metric_was_named(copy, tmp_path):
+    square = distance.squareform(distance.pdist(X))
+    assert copy(AgglomerativeClustering(metric="euclidean", memory=str(tmp_path))).fit(square).n_leaves_ == 80
+    with pytest.raises(ValueError, match="looks like a distance matrix"):
+        copy(AgglomerativeClustering(memory=str(tmp_path))).fit(square)
 
 
 @parametrize_with_checks([AgglomerativeClustering()])

@@ -137,3 +137,48 @@ def test_members_are_joined_by_label():
 def test_arguments_that_cannot_apply_are_refused(arguments, message):
     with pytest.raises(ValueError, match=message):
         fh.hclust([1.0, 2.0, 3.0], **arguments)
+
+
+TABLE = pd.DataFrame(np.random.default_rng(5).normal(size=(12, 4)) * [1, 5, 25, 125], list("abcdefghijkl"))
+
+
+def test_names_may_be_abbreviated_as_in_r():
+    tree = fh.hclust(TABLE, "ave", "man")
+    assert (tree.method, tree.metric, fh.dist(TABLE, "can").metric) == ("average", "manhattan", "canberra")
+    with pytest.raises(ValueError, match="Invalid method"):
+        fh.hclust(TABLE, "m")
+    with pytest.raises(ValueError, match="canberra in R and cityblock in SciPy"):
+        fh.dist(TABLE, "c")
+
+
+def test_arithmetic_on_distances_keeps_their_labels_and_leaves_them_unchanged():
+    d = squared = fh.dist(TABLE)
+    squared **= 2
+    np.testing.assert_allclose((np.sqrt(squared) + d) / 2, fh.pdist(TABLE))
+    assert list(fh.hclust(squared, "centroid").labels) == list(TABLE.index)
+    with pytest.raises(ValueError, match="same labels in the same order"):
+        d + fh.dist(TABLE[::-1])
+
+
+def test_dist_condenses_a_square_matrix_and_labels_a_series():
+    d = fh.dist(fh.dist(TABLE).square(), "precomputed")
+    np.testing.assert_array_equal(d.values, fh.pdist(TABLE))
+    assert list(d.labels) == list(fh.dist(TABLE[0]).labels) == list(TABLE.index)
+
+
+@pytest.mark.parametrize("how", [{"scale": True}, {"metric": "minkowski", "p": 0.5, "w": [9, 5, 1, 0.1]}])
+def test_a_tree_measures_a_table_as_its_own_was_measured(how):
+    d = fh.dist(TABLE, **how)
+    for tree in (fh.hclust(TABLE, **how), pickle.loads(pickle.dumps(fh.hclust(d).reverse()))):
+        assert tree.cophenetic_correlation(TABLE) == pytest.approx(tree.cophenetic_correlation(d))
+        assert tree.cophenetic_correlation(TABLE, "euclidean") == pytest.approx(
+            tree.cophenetic_correlation(fh.dist(TABLE))
+        )
+
+
+def test_a_function_is_not_replaced_by_the_metric_of_its_name():
+    def cosine(u, v):
+        return abs(u[0] - v[0])
+
+    with pytest.raises(ValueError, match="Pass metric="):
+        fh.hclust(TABLE, metric=cosine).optimal_order(TABLE)

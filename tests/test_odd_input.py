@@ -25,6 +25,28 @@ def by_estimator(data, method, **arguments):
 
 
 DOORS = {"linkage": fh.linkage, "hclust": by_hclust, "fastcluster": fastcluster.linkage, "estimator": by_estimator}
+
+
+def by_pdist(data, method, **arguments):
+    return fh.linkage(fh.pdist(data, **arguments), method)
+
+
+def by_dist(data, method, **arguments):
+    return by_hclust(fh.dist(data, **arguments), method)
+
+
+def by_shorthand(data, method):
+    return getattr(fh.hierarchy, method)(data)
+
+
+def by_fastcluster_shorthand(data, method):
+    return getattr(fastcluster, method)(data)
+
+
+# These take observations, and name the rows for which a metric is undefined.
+METRIC_DOORS = DOORS | {"linkage_vector": fastcluster.linkage_vector, "dist": by_dist}
+SHORTHANDS = {"shorthand": by_shorthand, "fastcluster shorthand": by_fastcluster_shorthand}
+TABLE_DOORS = METRIC_DOORS | SHORTHANDS | {"pdist": by_pdist}
 X = np.random.default_rng(0).integers(1000, size=(12, 5)).astype(float)
 D = distance.squareform(distance.pdist(X))
 NAMES = [f"g{i}" for i in range(12)]
@@ -33,6 +55,16 @@ NAMES = [f"g{i}" for i in range(12)]
 @pytest.fixture(params=DOORS)
 def cluster(request):
     return DOORS[request.param]
+
+
+@pytest.fixture(params=METRIC_DOORS)
+def with_metric(request):
+    return METRIC_DOORS[request.param]
+
+
+@pytest.fixture(params=TABLE_DOORS)
+def any_door(request):
+    return TABLE_DOORS[request.param]
 
 
 def changed(array, where, value):
@@ -77,12 +109,12 @@ CONTAINERS = {
 
 
 @pytest.mark.parametrize("kind", CONTAINERS)
-def test_any_container_gives_the_tree_of_float64(cluster, kind):
-    assert_allclose(cluster(CONTAINERS[kind](X), "average"), hierarchy.linkage(X, "average"), rtol=1e-14)
+def test_any_container_gives_the_tree_of_float64(any_door, kind):
+    assert_allclose(any_door(CONTAINERS[kind](X), "average"), hierarchy.linkage(X, "average"), rtol=1e-14)
 
 
-def test_booleans_are_zeros_and_ones(cluster):
-    assert_array_equal(cluster(X > 500, "average"), cluster((X > 500).astype(float), "average"))
+def test_booleans_are_zeros_and_ones(any_door):
+    assert_array_equal(any_door(X > 500, "average"), any_door((X > 500).astype(float), "average"))
 
 
 @pytest.mark.parametrize("order", ["C", "F"])
@@ -102,9 +134,9 @@ def test_a_distance_matrix_is_not_clustered_as_observations_unless_a_metric_is_n
     assert_allclose(cluster(D, "average", metric="euclidean"), hierarchy.linkage(distance.pdist(D), "average"))
 
 
-def test_other_square_tables_are_observations(cluster):
+def test_other_square_tables_are_observations(any_door):
     for square in (X[:5], changed(D, (0, 1), 1), -D):
-        assert_allclose(cluster(square, "single"), hierarchy.linkage(distance.pdist(square)))
+        assert_allclose(any_door(square, "single"), hierarchy.linkage(distance.pdist(square)))
 
 
 @pytest.mark.parametrize("method", ["average", "ward"])
@@ -155,23 +187,23 @@ def test_negated_similarities_are_clustered(cluster, method):
 
 
 @pytest.mark.parametrize("metric", ["dice", "braycurtis"])
-def test_an_undefined_pair_is_named(cluster, metric):
+def test_an_undefined_pair_is_named(with_metric, metric):
     with pytest.raises(ValueError, match=f"{metric} is undefined.*rows 'g3' and 'g8', which are both all zero"):
-        cluster(named(changed(X, [3, 8], 0)), "average", metric=metric)
+        with_metric(named(changed(X, [3, 8], 0)), "average", metric=metric)
 
 
 @pytest.mark.parametrize(
     ("metric", "value", "kind"),
     [("correlation", 2.0, "constant"), ("correlation", 0.1, "constant"), ("cosine", 0, "all-zero")],
 )
-def test_rows_without_a_direction_are_named(cluster, metric, value, kind):
+def test_rows_without_a_direction_are_named(with_metric, metric, value, kind):
     with pytest.raises(ValueError, match=f"{metric} is undefined for 2 {kind} rows: 3, 8"):
-        cluster(changed(X, [3, 8], value), "average", metric=metric)
+        with_metric(changed(X, [3, 8], value), "average", metric=metric)
 
 
-def test_infinity_is_refused_by_row(cluster):
+def test_infinity_is_refused_by_row(any_door):
     with pytest.raises(ValueError, match="infinite values in 1 row: 4"):
-        cluster(changed(X, (4, 1), -np.inf), "average")
+        any_door(changed(X, (4, 1), -np.inf), "average")
 
 
 GAP = changed(X, (4, 1), np.nan)
@@ -189,12 +221,12 @@ GAP = changed(X, (4, 1), np.nan)
         pl.DataFrame(GAP, orient="row", nan_to_null=True),
     ],
 )
-def test_missing_values_are_left_out_by_hclust_and_refused_by_the_rest(cluster, data):
-    if cluster is by_hclust:
-        assert_array_equal(cluster(data, "average"), fh.hclust(fh.dist(GAP), "average").Z)
+def test_missing_values_are_left_out_by_hclust_and_refused_by_the_rest(any_door, data):
+    if any_door in (by_hclust, by_dist):
+        assert_array_equal(any_door(data, "average"), fh.hclust(fh.dist(GAP), "average").Z)
     else:
         with pytest.raises(ValueError, match=r"missing values \(NaN\) in 1 row: 4"):
-            cluster(data, "average")
+            any_door(data, "average")
 
 
 @pytest.mark.parametrize("function", [fh.dist, fh.hclust])
@@ -215,8 +247,9 @@ def test_a_pair_that_is_constant_where_it_overlaps_is_named(metric):
 
 @pytest.mark.parametrize("method", ["single", "average", "ward", "centroid"])
 @pytest.mark.parametrize(("factor", "offset"), [(1, 1e12), (1e200, 0), (1e-200, 0), (5e304, 0), (2.0**-1050, 0)])
-def test_offset_huge_and_tiny_values_give_the_same_tree(cluster, method, factor, offset):
-    Z = cluster(X * factor + offset, method) / [1, 1, factor, 1]
+@pytest.mark.parametrize("door", [door for door in TABLE_DOORS if "dist" not in door])
+def test_offset_huge_and_tiny_values_give_the_same_tree(door, method, factor, offset):
+    Z = TABLE_DOORS[door](X * factor + offset, method) / [1, 1, factor, 1]
     assert_allclose(Z, hierarchy.linkage(X, method), rtol=1e-9)
 
 
@@ -230,11 +263,11 @@ def test_scaling_ignores_huge_and_tiny_units():
     assert_allclose(fh.dist(X * [1e200, 1e-200, 1, 1, 1], scale=True), fh.dist(X, scale=True), rtol=1e-13)
 
 
-def test_differences_that_would_underflow_are_refused_and_harmless_tiny_values_are_not(cluster):
+def test_differences_that_would_underflow_are_refused_and_harmless_tiny_values_are_not(any_door):
     with pytest.raises(ValueError, match=r"too wide a range.*rows 1 and 2"):
-        cluster(np.array([[1e200], [1e-200], [3e-200]]), "single")
+        any_door(np.array([[1e200], [1e-200], [3e-200]]), "single")
     tiny = changed(X, (0, 0), 1e-310)
-    assert_allclose(cluster(tiny, "average"), hierarchy.linkage(tiny, "average"), rtol=1e-14)
+    assert_allclose(any_door(tiny, "average"), hierarchy.linkage(tiny, "average"), rtol=1e-14)
 
 
 def test_distances_beyond_float64_are_refused(cluster):
@@ -283,10 +316,87 @@ def test_anndata_brings_its_names():
     assert list(fh.hclust(data, of="columns").labels) == list("abcde")
 
 
-def test_many_identical_rows_merge_at_height_zero(cluster):
-    assert not cluster(np.ones((1500, 3)), "average")[:, 2].any()
+def test_many_identical_rows_merge_at_height_zero(any_door):
+    assert not any_door(np.ones((1500, 3)), "average")[:, 2].any()
 
 
 def test_distances_that_cannot_fit_are_refused_with_their_size():
     with pytest.raises(MemoryError, match="iB"):
         fh.pdist(np.zeros((3_000_000, 1)))
+
+
+def test_a_sparse_table_that_cannot_be_made_dense_is_refused_with_advice(any_door):
+    with pytest.raises(MemoryError, match=r"sparse matrix.*GiB.*most variable features"):
+        any_door(sparse.csr_array((1_000_000, 1_000_000)), "average")
+
+
+@pytest.mark.parametrize("kind", CONTAINERS)
+def test_fclusterdata_and_the_operations_of_a_tree_take_any_container(kind):
+    data, tree = CONTAINERS[kind](X), fh.hclust(X)
+    assert_array_equal(fh.hierarchy.fclusterdata(data, 3, "maxclust"), hierarchy.fclusterdata(X, 3, "maxclust"))
+    assert_allclose(tree.cophenetic_correlation(data), hierarchy.cophenet(tree.Z, distance.pdist(X))[0])
+    assert_array_equal(fh.hierarchy.optimal_leaf_ordering(tree.Z, data), tree.optimal_order(X).Z)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda data: fh.hierarchy.fclusterdata(data, 2),
+        lambda data: fh.hierarchy.optimal_leaf_ordering(fh.linkage(X), data),
+        lambda data: fh.hclust(X).optimal_order(data),
+        lambda data: fh.hclust(X).cophenetic_correlation(data),
+        lambda data: fastcluster.linkage_vector(data),
+        lambda data: by_shorthand(data, "ward"),
+        lambda data: by_fastcluster_shorthand(data, "ward"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (D, 'metric="precomputed"'),
+        (changed(X, (4, 1), np.inf), "infinite values in 1 row: 4"),
+        (X + 1j, "complex"),
+        (X[:1], "two observations"),
+        (pd.DataFrame(X).assign(gene=NAMES), "'gene' does not hold numbers"),
+    ],
+)
+def test_the_side_doors_refuse_what_the_main_ones_do(call, data, message):
+    with pytest.raises(ValueError, match=message):
+        call(data)
+
+
+NEAR_TWINS = X[0] + np.random.default_rng(1).normal(scale=0.01, size=X.shape)
+
+
+@pytest.mark.parametrize(
+    "square",
+    [1 - np.corrcoef(NEAR_TWINS), (1 - np.corrcoef(X, dtype=np.float32)).astype(float)],
+    ids=["tiny", "widened"],
+)
+def test_rounding_is_judged_by_how_a_matrix_was_computed(cluster, square):
+    assert (square != square.T).any()
+    with pytest.raises(ValueError, match="looks like a distance matrix"):
+        cluster(square, "average")
+    expected = hierarchy.linkage(distance.squareform(square, checks=False), "average")
+    assert_allclose(cluster(square, "average", metric="precomputed"), expected)
+
+
+@pytest.mark.parametrize("square", [changed(D, (7, 2), 1) * 1e-200, changed(D.round(), (7, 2), 1) + 1e6 * (D > 0)])
+def test_real_asymmetry_is_refused_in_tiny_and_in_whole_numbers(cluster, square):
+    with pytest.raises(ValueError, match="not symmetric"):
+        cluster(square, "average", metric="precomputed")
+
+
+@pytest.mark.parametrize("series", [pd.Series(X[:10, 0]), pl.Series(X[:10, 0])])
+def test_a_column_is_one_feature_to_dist_and_never_taken_for_distances_by_hclust(series):
+    assert_array_equal(fh.dist(series).values, distance.pdist(X[:10, :1]))
+    with pytest.raises(ValueError, match="to_frame"):
+        fh.hclust(series)
+    assert_array_equal(fh.linkage(series), hierarchy.linkage(X[:10, 0]))
+
+
+def test_a_result_is_not_taken_for_a_table():
+    with pytest.raises(TypeError, match="a tree already"):
+        fh.hclust(fh.hclust(X))
+    with pytest.raises(TypeError, match="distances already"):
+        fh.dist(fh.dist(X))

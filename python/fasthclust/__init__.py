@@ -3,6 +3,8 @@
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING, Any
 
+__version__ = "0.1.0"
+
 # Each public name and its module, which is imported on first use. A submodule is its own home.
 _HOMES: dict[str, str] = {
     # Distances and clustering

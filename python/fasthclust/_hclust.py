@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from fasthclust._control import Progress
-from fasthclust._distances import UNNAMED, Metric, as_source
+from fasthclust._distances import UNNAMED, Metric, as_source, completed, r_spelling
 from fasthclust._input import Axis, join_numbers
 from fasthclust._linkage import agglomerate, check_method
 from fasthclust._tree import Tree
@@ -47,6 +47,7 @@ def hclust(
         ``"ward.D2"`` is Ward's criterion, and SciPy's ``"ward"``; ``"weighted"`` is another name for
         ``"mcquitty"``. Centroid and median linkage update given dissimilarities as they are, like R. On a table
         they square the distances and take the roots of the heights, which gives the true geometric tree.
+        As in R, the start of a name is enough.
     metric : str or callable
         Any metric of `dist`, or ``"precomputed"`` for a square matrix of dissimilarities. A table that looks like
         one is refused unless a metric is named.
@@ -78,6 +79,9 @@ def hclust(
             'method="ward" means different things in R and in SciPy. Use "ward.D2" for Ward\'s criterion, which is '
             'SciPy\'s "ward", or "ward.D" for what R once called "ward", which does not square the distances.'
         )
+    if isinstance(data, Tree):
+        raise TypeError("This is a tree already. Pass distances or a table, or use cutree to get its clusters.")
+    method, metric = completed(method, _METHODS), r_spelling(metric)
     check_method(method, tuple(_METHODS))
     source = as_source(
         data, metric, of=of, scale=scale, label_column=label_column, options=options, threads=threads, progress=progress
@@ -88,4 +92,4 @@ def hclust(
             raise ValueError("members are the sizes of clusters, and must be positive.")
     core_method = _METHODS[method][source.table is not None]
     Z = agglomerate(source, core_method, r_ties=True, members=members, threads=threads, progress=progress)
-    return Tree(Z, source.labels, method, source.metric)
+    return Tree(Z, source.labels, method, source.metric, source.options)

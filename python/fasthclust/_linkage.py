@@ -10,6 +10,7 @@ from fasthclust import _core
 from fasthclust._control import Progress, Reporter, thread_count
 from fasthclust._distances import Metric, Source, as_source, metric_name
 from fasthclust._input import FloatArray
+from fasthclust._tree import optimal_leaf_order
 
 METHODS = ("single", "complete", "average", "weighted", "ward", "centroid", "median")
 GEOMETRIC_METHODS = ("ward", "centroid", "median")
@@ -68,7 +69,8 @@ def linkage(
     array([[0. , 1. , 1. , 2. ],
            [2. , 3. , 4.5, 3. ]])
     """
-    # At 30 rows, the general way in would take longer than the clustering.
+    # At 30 rows, the general way in would take longer than the clustering. This one takes at most 500 rows, too few
+    # to need a progress bar or advice on memory.
     is_plain = type(y) is np.ndarray and threads is None and progress is None and not (options or optimal_ordering)
     if is_plain and method in METHODS and metric in _PLAIN_METRICS[method]:
         native = _core.plain_source(y, metric or "euclidean")  # type: ignore[arg-type]
@@ -86,10 +88,7 @@ def linkage(
             "To apply its formula to other distances all the same, pass their condensed vector."
         )
     Z = agglomerate(source, method, threads=threads, progress=progress)
-    if optimal_ordering:
-        with source as distances, Reporter(progress, "Ordering leaves") as report:
-            return _core.Hierarchy(Z).optimally_ordered(distances, thread_count(threads), report)
-    return Z
+    return optimal_leaf_order(Z, source, threads, progress) if optimal_ordering else Z
 
 
 def check_method(method: str, known: tuple[str, ...] = METHODS) -> None:

@@ -63,6 +63,8 @@ def linkage_vector(
             raise TypeError(f"extraarg applies only to the metrics {', '.join(_EXTRA_ARGUMENTS)}.")
         options[_EXTRA_ARGUMENTS[metric_name(metric)]] = extraarg
     table = as_table(X, allow_missing=False)
+    if metric == "matching":  # an alias of hamming in SciPy, but a boolean metric here
+        table = table._replace(values=(table.values != 0).astype(float))
     return _linkage.linkage(table, method, metric, threads=threads, progress=progress, **options)
 
 

@@ -105,9 +105,12 @@ class AgglomerativeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc
         elif metric == "precomputed":
             data = X
         build = check_memory(self.memory).cache(_linkage.linkage, ignore=["threads", "progress"])
-        Z = build(data, self.linkage, metric, threads=self.threads, progress=self.progress)
+        # The cache compares arguments by value, and must tell the default metric from a named one too.
+        Z = build(
+            data, self.linkage, None if metric is UNNAMED else metric, threads=self.threads, progress=self.progress
+        )
 
-        self.tree_ = Tree(Z, numbers.row_labels, self.linkage, metric)
+        self.tree_ = Tree(Z, numbers.row_labels, self.linkage, None if metric == "precomputed" else metric)
         self.children_ = Z[:, :2].astype(np.intp)
         self.distances_ = Z[:, 2].copy()
         self.n_leaves_ = len(Z) + 1
@@ -115,6 +118,13 @@ class AgglomerativeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc
         self.n_clusters_ = self.n_clusters or 1 + int(np.count_nonzero(self.distances_ >= self.distance_threshold))
         self.labels_ = _labels(self.tree_, self.children_, self.n_clusters_)
         return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A pickle would turn the default metric into a named one, so it leaves the default out.
+        return {name: value for name, value in super().__getstate__().items() if value is not UNNAMED}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__({"metric": UNNAMED} | state)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

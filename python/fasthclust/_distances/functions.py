@@ -8,10 +8,10 @@ import numpy as np
 
 from fasthclust import _core
 from fasthclust._control import Progress, Reporter, thread_count
-from fasthclust._distances.metrics import Metric
+from fasthclust._distances.metrics import Metric, r_spelling
 from fasthclust._distances.result import Distances
-from fasthclust._distances.source import measure
-from fasthclust._input import Axis, FloatArray, as_table
+from fasthclust._distances.source import as_source, measure
+from fasthclust._input import Axis, FloatArray, as_table, read_table_or_feature
 from fasthclust._input.matrix import condensed_pair
 
 
@@ -75,10 +75,12 @@ def dist(
     Parameters
     ----------
     data : table
-        An array, a pandas, polars or Arrow data frame, a sparse matrix or an AnnData object.
+        An array, a pandas, polars or Arrow data frame, a sparse matrix or an AnnData object. A vector or a Series
+        is one feature.
     metric : str or callable
         R's ``"euclidean"``, ``"maximum"``, ``"manhattan"``, ``"canberra"``, ``"binary"`` or ``"minkowski"``;
-        ``"pearson"`` or ``"spearman"`` for one minus the correlation; or any metric of `pdist`.
+        ``"pearson"`` or ``"spearman"`` for one minus the correlation; or any metric of `pdist`. With
+        ``"precomputed"`` the data is a square matrix of dissimilarities, as for R's ``as.dist``.
     of : {"rows", "columns"}
         Where the observations are.
     scale : bool
@@ -99,11 +101,16 @@ def dist(
     array([3.])
     """
     workers = thread_count(threads)
-    table = as_table(data, of=of, scale=scale, label_column=label_column)
-    source = measure(table, metric, options, True, workers, progress)
+    if metric == "precomputed":
+        source = as_source(data, metric, scale=scale, label_column=label_column, options=options, threads=threads)
+    elif isinstance(data, Distances):
+        raise TypeError("These are distances already. For the distances between their rows, pass data.square().")
+    else:
+        table = as_table(read_table_or_feature(data, label_column), of=of, scale=scale)
+        source = measure(table, r_spelling(metric), options, True, workers, progress, scaled=scale)
     with Reporter(progress, "Distances") as report:
         values = _core.condensed(source.native, workers, report)
     worst = int(np.argmax(values))  # the first NaN, if there is one
     if not np.isfinite(values[worst]):
         raise source.refusal(*condensed_pair(source.size, worst), values[worst])
-    return Distances(values, source.labels, source.metric)
+    return Distances(values, source.labels, source.metric, source.options)

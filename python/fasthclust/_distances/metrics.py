@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from numbers import Real
 from typing import Any, TypeAlias
 
@@ -44,6 +44,9 @@ _ALIASES = {
 }
 _NAMES = {alias: name for name, aliases in _ALIASES.items() for alias in (name, *aliases)}
 
+# R takes any start of these that is unique.
+_R_NAMES = ("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski", "pearson", "spearman")
+
 # Every other metric takes w alone.
 _OPTIONS = {"minkowski": ("p", "w"), "seuclidean": ("V",), "mahalanobis": ("VI",), "jensenshannon": (), "spearman": ()}
 
@@ -52,13 +55,32 @@ _SCALED_UP_FOR_GAPS = {"euclidean", "sqeuclidean", "seuclidean", "cityblock", "m
 _EXACT_TIES_UP_TO = 30_000  # rows
 
 
+def completed(start: Any, names: Iterable[str]) -> Any:
+    """The only one of `names` that begins with `start`, as R matches arguments; otherwise `start` itself."""
+    matches = [name for name in names if isinstance(start, str) and name.startswith(start)]
+    return matches[0] if len(matches) == 1 else start
+
+
+def r_spelling(metric: Metric) -> Metric:
+    """One of R's abbreviations in full, and any other metric as it is."""
+    if not isinstance(metric, str) or (full := str(completed(metric, _R_NAMES))) == metric:
+        return metric
+    if _NAMES.get(metric, _NAMES[full]) != _NAMES[full]:
+        raise ValueError(f"metric={metric!r} means {full} in R and {_NAMES[metric]} in SciPy. Write it in full.")
+    return full
+
+
+def is_metric_name(metric: str) -> bool:
+    return metric.lower() in _NAMES
+
+
 def metric_name(metric: str | None) -> str:
     """The main name of a metric."""
     if metric is None:
         return "euclidean"
     if not isinstance(metric, str):
         raise TypeError(f"metric must be a name or a callable, not {metric!r}.")
-    if metric.lower() not in _NAMES:
+    if not is_metric_name(metric):
         raise ValueError(f"Unknown metric {metric!r}. Choose from: {', '.join(_ALIASES)}; or pass a callable.")
     return _NAMES[metric.lower()]
 

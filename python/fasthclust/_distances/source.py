@@ -13,7 +13,7 @@ from fasthclust._control import Progress, Reporter, thread_count
 from fasthclust._distances.metrics import UNNAMED, Metric, metric_name, native_metric
 from fasthclust._distances.result import Distances
 from fasthclust._input import Axis, Labels, Numbers, Table, as_table, name_one, read_numbers
-from fasthclust._input.kinds import is_pandas, is_sparse
+from fasthclust._input.kinds import is_pandas, is_series, is_sparse
 from fasthclust._input.matrix import looks_like_distances, read_condensed, read_square, square_labels
 
 
@@ -24,6 +24,7 @@ class Source(NamedTuple):
     labels: Labels = None
     metric: str | None = None
     table: Table | None = None  # unless the dissimilarities were given
+    options: Mapping[str, Any] | None = None  # `scale` and those of the metric, if any was given
 
     @property
     def size(self) -> int:
@@ -88,7 +89,7 @@ def as_source(
         if scale or options:
             argument = next(iter(options or ["scale"]))
             raise ValueError(f"{argument}= applies to observations, but the data are dissimilarities.")
-        source = _given(data, numbers, workers)
+        source = _given(data, numbers, like_r, workers)
         if like_r and metric is not UNNAMED and metric not in (None, "precomputed", source.metric):
             raise ValueError(f"metric={metric!r} applies to observations, but the data are dissimilarities. Omit it.")
         return source
@@ -99,7 +100,7 @@ def as_source(
             'To cluster its rows as observations, pass metric="euclidean".'
         )
     table = as_table(data if isinstance(data, Table) else numbers, of=of, scale=scale, allow_missing=like_r)
-    return measure(table, metric, options or {}, like_r, workers, progress)
+    return measure(table, metric, options or {}, like_r, workers, progress, scaled=scale)
 
 
 def measure(
@@ -110,29 +111,37 @@ def measure(
     threads: int,
     progress: Progress,
     *,
+    scaled: bool = False,
     allow_undefined: bool = False,
 ) -> Source:
     """A metric over a table. Rows for which it is undefined are refused, unless that is allowed."""
     if len(table.values) < 2:
         raise ValueError(f"At least two observations are needed, but the table has one {table.noun}.")
+    scaling = {"scale": True} if scaled else {}
     if callable(metric):
         native = read_condensed(_call_on_pairs(table, metric, options, progress))
-        return Source(native, table.labels, getattr(metric, "__name__", "The metric"), table)
+        # The brackets keep a function apart from a metric of the same name.
+        return Source(native, table.labels, f"{getattr(metric, '__name__', 'metric')}()", table, scaling)
     name = metric_name(metric)
     if not allow_undefined:
         _refuse_undefined_rows(table, name, metric)
-    return Source(native_metric(table, name, options, like_r, threads), table.labels, str(metric or name), table)
+    native = native_metric(table, name, options, like_r, threads)
+    return Source(native, table.labels, str(metric or name), table, {**options, **scaling})
 
 
-def _given(data: Any, numbers: Numbers, threads: int) -> Source:
+def _given(data: Any, numbers: Numbers, like_r: bool, threads: int) -> Source:
     values, rows, columns = numbers
-    if is_pandas(data, "Series") and not is_pandas(data.index, "RangeIndex", "MultiIndex"):
+    is_labelled = is_pandas(data, "Series") and not is_pandas(data.index, "RangeIndex", "MultiIndex")
+    # SciPy reads any other Series as a condensed vector, and its callers may rely on that.
+    if is_labelled or (like_r and is_series(data)):
         raise ValueError(
-            "A labelled Series could be one feature or a condensed distance matrix. "
+            "A Series could be one feature or a condensed distance matrix. "
             "Pass series.to_frame() for the first, or series.to_numpy() for the second."
         )
+    if isinstance(data, Distances):
+        return Source(read_condensed(values), rows, data.metric, options=data.options)
     if values.ndim == 1:
-        return Source(read_condensed(values), rows, data.metric if isinstance(data, Distances) else None)
+        return Source(read_condensed(values))
     if is_sparse(data) and data.nnz < values.size - len(values):
         raise ValueError(
             "A sparse matrix of dissimilarities leaves pairs out, and they would count as 0. "

@@ -3,7 +3,7 @@
 from fasthclust._input.arrays import FloatArray, as_floats
 from fasthclust._input.labels import Labels, label_list, name_one, name_some, per_observation, positions_of, take_labels
 from fasthclust._input.metadata import Variable, join_numbers, join_variable, join_variables
-from fasthclust._input.table import Axis, Numbers, Table, as_table, read_numbers, standardize
+from fasthclust._input.table import Axis, Numbers, Table, as_table, read_numbers, read_table_or_feature, standardize
 
 __all__ = [
     "Axis",
@@ -23,6 +23,7 @@ __all__ = [
     "per_observation",
     "positions_of",
     "read_numbers",
+    "read_table_or_feature",
     "standardize",
     "take_labels",
 ]

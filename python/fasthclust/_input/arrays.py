@@ -16,8 +16,7 @@ FloatArray: TypeAlias = NDArray[np.float64]
 def as_floats(data: Any, what: str = "The data") -> NDArray[Any]:
     """`data` as an array of float64, or of float32 if that is what it holds. It is copied only if it must be."""
     if is_sparse(data):
-        _core.require_memory((8.0 + data.dtype.itemsize) * np.prod(data.shape, dtype=float))
-        data = data.toarray()
+        data = _dense(data)
     elif isinstance(data, list | tuple) and any(isinstance(row, np.ma.MaskedArray) for row in data):
         data = np.ma.array(data)
     if isinstance(data, np.ma.MaskedArray):
@@ -47,8 +46,22 @@ def is_missing(objects: NDArray[Any]) -> NDArray[np.bool_]:
     return np.array(flags, dtype=bool).reshape(objects.shape)
 
 
+def _dense(matrix: Any) -> Any:
+    try:
+        _core.require_memory(matrix.dtype.itemsize * np.prod(matrix.shape, dtype=float))
+    except MemoryError as error:
+        raise MemoryError(
+            f"The sparse matrix of shape {matrix.shape} must be made dense: {error}. "
+            "Keep the most variable features, or pass the leading principal components."
+        ) from None
+    return matrix.toarray()
+
+
 def _objects_as_floats(objects: NDArray[Any], what: str) -> FloatArray:
     for value in objects.flat:
         if isinstance(value, str | bytes | complex | np.complexfloating):
             raise ValueError(f"{what} must hold real numbers, but holds the {type(value).__name__} {value!r:.60}.")
-    return np.where(is_missing(objects), np.nan, objects).astype(np.float64)
+    try:
+        return np.where(is_missing(objects), np.nan, objects).astype(np.float64)
+    except TypeError as error:
+        raise TypeError(f"{what} must be an array, nested lists or a data frame of numbers: {error}") from None

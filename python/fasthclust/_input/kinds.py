@@ -10,6 +10,11 @@ def is_pandas(data: object, *class_names: str) -> bool:
     return pandas is not None and isinstance(data, tuple(getattr(pandas, name) for name in class_names))
 
 
+def is_series(data: object) -> bool:
+    """Whether this is one column of a pandas or polars data frame."""
+    return hasattr(type(data), "to_frame") and not is_frame(data)
+
+
 def is_sparse(data: object) -> bool:
     sparse = sys.modules.get("scipy.sparse")
     return sparse is not None and bool(sparse.issparse(data))

@@ -12,10 +12,12 @@ from fasthclust import _core
 from fasthclust._input.kinds import is_pandas
 from fasthclust._input.labels import Labels, label_list, name_one
 
-# What counts as rounding, as a share of a row's largest entry, by bytes per entry. The diagonal gets more room,
-# since distances taken from dot products hold the root of a rounding error there.
-_ROUNDING = {4: 1e-5, 8: 1e-9}
-_DIAGONAL_ROUNDING = {4: 1e-3, 8: 1e-6}
+# An error above this share of a row's largest entry is never rounding.
+_VISIBLE = 1e-3
+# What counts as rounding, as such a share. The diagonal gets more room, since distances taken from dot products hold
+# the root of a rounding error there.
+_ROUNDING = {np.float32: 1e-5, np.float64: 1e-9}
+_DIAGONAL_ROUNDING = {np.float32: 1e-3, np.float64: 1e-6}
 
 
 def condensed_size(length: int) -> int:
@@ -50,14 +52,14 @@ def read_square(values: NDArray[Any], labels: Labels, threads: int) -> _core.Dis
             f"condensed vector, but it has shape {values.shape}."
         )
     own = int(np.argmax(values.diagonal()))
-    if not values[own, own] <= _DIAGONAL_ROUNDING[values.itemsize] * _largest(values[own]):
+    if not values[own, own] <= _allowance(values[own], _DIAGONAL_ROUNDING):
         raise ValueError(
             f"A matrix of dissimilarities has a zero diagonal, but the entry for {name_one(labels, own)} is "
             f"{values[own, own]:g}. If these are similarities, such as correlations r, pass 1 - r."
         )
     rows = _contiguous(values)
     gap, i, j = _core.asymmetry(rows, threads)
-    if not _is_rounding(gap, values[i]):
+    if not gap <= _allowance(values[i], _ROUNDING):
         first, second = name_one(labels, i), name_one(labels, j)
         raise ValueError(
             f"The matrix is not symmetric: from {first} to {second} it holds {values[i, j]}, and from {second} to "
@@ -82,21 +84,28 @@ def square_labels(rows: Labels, columns: Labels) -> Labels:
 
 
 def looks_like_distances(values: NDArray[Any], threads: int) -> bool:
-    """Whether an array is square, symmetric and non-negative, with a zero diagonal, all up to rounding."""
+    """Whether an array is square, symmetric and non-negative, with a zero diagonal, as far as a reader could see."""
     if values.ndim != 2 or values.shape[0] != values.shape[1] or len(values) < 2:
         return False
-    if not np.abs(values.diagonal()).max() <= _DIAGONAL_ROUNDING[values.itemsize] * _largest(values[0]):
+    if not np.abs(values.diagonal()).max() <= _VISIBLE * _largest(values[0]):
         return False
     gap, i, _ = _core.asymmetry(_contiguous(values), threads)
-    return _is_rounding(gap, values[i]) and _is_rounding(-np.nanmin(values), values[0])
+    return gap <= _VISIBLE * _largest(values[i]) and bool(-np.nanmin(values) <= _VISIBLE * _largest(values[0]))
 
 
 def _largest(row: NDArray[Any]) -> float:
     return float(np.abs(row[np.isfinite(row)]).max(initial=0))
 
 
-def _is_rounding(error: float, row: NDArray[Any]) -> bool:
-    return error <= 0 or error <= _ROUNDING[row.itemsize] * _largest(row)
+def _allowance(row: NDArray[Any], shares: dict[Any, float]) -> float:
+    """The greatest error in a row that is rounding, in the precision that the row was computed in."""
+    with np.errstate(over="ignore", under="ignore"):
+        # Whole numbers fit float32 too, and were never rounded.
+        was_widened = np.array_equal(row.astype(np.float32), row) and not np.array_equal(row.round(), row)
+    precision = np.float32 if was_widened else row.dtype.type
+    largest = _largest(row)
+    # However small 1 - r is, it has the rounding error of a number near 1.
+    return max(shares[precision] * largest, min(8 * float(np.finfo(precision).eps), _VISIBLE * largest))
 
 
 def _contiguous(values: NDArray[Any]) -> NDArray[Any]:

@@ -60,6 +60,14 @@ def read_numbers(data: Any, label_column: Any = None) -> Numbers:
     return Numbers(as_floats(in_memory), data.obs_names, data.var_names)
 
 
+def read_table_or_feature(data: Any, label_column: Any = None) -> Numbers:
+    """As `read_numbers`, where a vector cannot be dissimilarities and so is one feature."""
+    numbers = read_numbers(data, label_column)
+    if numbers.values.ndim != 1:
+        return numbers
+    return Numbers(numbers.values[:, np.newaxis], data.index if is_pandas(data, "Series") else None)
+
+
 def as_table(
     data: Any, *, of: Axis = "rows", scale: bool = False, label_column: Any = None, allow_missing: bool = True
 ) -> Table:

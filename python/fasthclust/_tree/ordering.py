@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from fasthclust import _core
 from fasthclust._control import Progress, Reporter, thread_count
-from fasthclust._input import FloatArray, Labels, as_floats, join_variable, label_list, name_some
+from fasthclust._distances import Source
+from fasthclust._input import FloatArray, Labels, join_numbers, label_list, name_some
 from fasthclust._tree.selecting import leaves_named
 
 
@@ -18,9 +19,7 @@ def swap_children(Z: FloatArray, rows: NDArray[np.bool_]) -> FloatArray:
 
 
 def by_weights(nodes: _core.Hierarchy, labels: Labels, weights: Any, combine: str) -> FloatArray:
-    values = as_floats(join_variable(weights, labels, nodes.leaves, "weights").values, "weights")
-    if not np.isfinite(values).all():
-        raise ValueError(f"The weights of {name_some(labels, np.flatnonzero(~np.isfinite(values)))} are not finite.")
+    values = join_numbers(weights, labels, nodes.leaves, "weights")
     Z = nodes.linkage()
     left, right = nodes.fold(values, combine)[Z[:, :2].astype(np.intp)].T
     return swap_children(Z, left > right)
@@ -34,9 +33,7 @@ def towards(nodes: _core.Hierarchy, labels: Labels, order: Any) -> FloatArray:
     return nodes.rotated(np.argsort(leaves))
 
 
-def optimal_leaf_order(
-    Z: ArrayLike, dissimilarities: _core.Dissimilarities, threads: int | None = None, progress: Progress = None
-) -> FloatArray:
-    """The order in which neighbouring leaves have the least sum of dissimilarities. May raise `_core.BadPair`."""
-    with Reporter(progress, "Ordering leaves") as report:
+def optimal_leaf_order(Z: ArrayLike, source: Source, threads: int | None, progress: Progress) -> FloatArray:
+    """The order in which neighbouring leaves have the least sum of dissimilarities."""
+    with source as dissimilarities, Reporter(progress, "Ordering leaves") as report:
         return _core.Hierarchy(Z).optimally_ordered(dissimilarities, thread_count(threads), report)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 import os
+from collections.abc import Mapping
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -13,7 +14,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from fasthclust import _core
 from fasthclust._control import Progress, Reporter, thread_count
-from fasthclust._distances import Distances, Metric, Source, as_source
+from fasthclust._distances import Distances, Metric, Source, as_source, is_metric_name
 from fasthclust._input import Axis, Labels, as_floats, label_list, name_some, per_observation, take_labels
 from fasthclust._input.labels import as_labels
 from fasthclust._tree import cophenetic, cutting, newick, ordering, selecting
@@ -30,7 +31,9 @@ class Tree:
     labels : sequence, optional
         One label for each observation. With a pandas Index, cuts are pandas objects.
     method, metric : str, optional
-        How the tree was made, for the record.
+        How the tree was made.
+    options : dict, optional
+        The ``scale`` and the metric's options with which its table was measured.
 
     Examples
     --------
@@ -42,7 +45,12 @@ class Tree:
     """
 
     def __init__(
-        self, Z: ArrayLike, labels: Labels = None, method: str | None = None, metric: str | None = None
+        self,
+        Z: ArrayLike,
+        labels: Labels = None,
+        method: str | None = None,
+        metric: str | None = None,
+        options: Mapping[str, Any] | None = None,
     ) -> None:
         self._Z = frozen(np.array(as_floats(Z, "A linkage matrix"), dtype=np.float64, order="C"))
         self._nodes = _core.Hierarchy(self._Z)
@@ -51,6 +59,7 @@ class Tree:
         self._labels = as_labels(labels, len(self))
         self.method = method
         self.metric = metric
+        self.options = dict(options or {})
 
     @classmethod
     def from_r(
@@ -152,7 +161,7 @@ class Tree:
         return np.asarray(self._Z if copy is False else self._Z.copy(), dtype=dtype)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._Z, self._labels, self.method, self.metric)
+        return type(self), (self._Z, self._labels, self.method, self.metric, self.options)
 
     def __repr__(self) -> str:
         how = f", {self.method} linkage" * bool(self.method) + f", {self.metric} distance" * bool(self.metric)
@@ -224,7 +233,7 @@ class Tree:
         metric: Metric = None,
         *,
         of: Axis = "rows",
-        scale: bool = False,
+        scale: bool | None = None,
         threads: int | None = None,
         progress: Progress = None,
         **options: Any,
@@ -291,7 +300,7 @@ class Tree:
         metric: Metric = None,
         *,
         of: Axis = "rows",
-        scale: bool = False,
+        scale: bool | None = None,
         threads: int | None = None,
         progress: Progress = None,
         **options: Any,
@@ -305,7 +314,8 @@ class Tree:
         data : Distances, condensed vector or table
             As in `hclust`. It is matched to the leaves by label if both have labels.
         metric : str or callable, optional
-            The metric for a table. The default is the tree's own `metric`, or else Euclidean.
+            The metric for a table. By default a table is measured as the tree's own was: with its `metric`, and
+            with those of its `options`, `scale` among them, that are not given here.
         of, scale, threads, progress, **options
             As in `hclust`.
 
@@ -320,8 +330,7 @@ class Tree:
         Bioinformatics 17.
         """
         source, positions = self._read(data, metric, of, scale, options, threads, progress)
-        with source as dissimilarities:
-            Z = ordering.optimal_leaf_order(renumber_leaves(self._Z, positions), dissimilarities, threads, progress)
+        Z = ordering.optimal_leaf_order(renumber_leaves(self._Z, positions), source, threads, progress)
         return self._with_linkage(renumber_leaves(Z, np.argsort(positions)))
 
     def keep(self, leaves: Any) -> Tree:
@@ -359,7 +368,7 @@ class Tree:
         data: Any,
         metric: Metric,
         of: Axis,
-        scale: bool,
+        scale: bool | None,
         options: dict[str, Any],
         threads: int | None,
         progress: Progress,
@@ -367,11 +376,15 @@ class Tree:
         """The data's dissimilarities, and where each leaf is among its observations."""
         if isinstance(data, Tree):
             raise TypeError("This takes distances or a table. For two trees, see fasthclust.cophenetic_correlation.")
-        read = partial(as_source, data, of=of, scale=scale, threads=threads, progress=progress)
+        read = partial(as_source, data, of=of, threads=threads, progress=progress)
         # Reading without a metric first refuses a square matrix of distances that is passed as a table.
-        source = read(metric, options=options if metric or not self.metric else None)
-        if metric is None and self.metric and source.table is not None and not isinstance(data, Source):
-            source = read(self.metric, options=options)
+        if metric is None and self.metric and not isinstance(data, Source) and read().table is not None:
+            if not is_metric_name(self.metric):
+                raise ValueError(f"The tree's own metric, {self.metric}, has no built-in name. Pass metric=.")
+            metric, options = self.metric, self.options | options
+            scaled = options.pop("scale", False)
+            scale = scaled if scale is None else scale
+        source = read(metric, scale=scale or False, options=options)
         return source, selecting.match(self._labels, len(self), source.labels, source.size, "The data")
 
     def _mask(self, leaves: Any) -> NDArray[np.bool_]:
@@ -390,10 +403,12 @@ class Tree:
     def _part(self, kept: NDArray[np.bool_]) -> Tree:
         if kept.sum() < 2:
             raise ValueError(f"A tree needs at least two leaves, and this would leave {kept.sum()}.")
-        return Tree(self._nodes.pruned(kept), self._labels_of(np.flatnonzero(kept)), self.method, self.metric)
+        return Tree(
+            self._nodes.pruned(kept), self._labels_of(np.flatnonzero(kept)), self.method, self.metric, self.options
+        )
 
     def _with_linkage(self, Z: ArrayLike) -> Tree:
-        return Tree(Z, self._labels, self.method, self.metric)
+        return Tree(Z, self._labels, self.method, self.metric, self.options)
 
 
 TreeLike: TypeAlias = Tree | ArrayLike

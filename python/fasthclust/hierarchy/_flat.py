@@ -11,7 +11,7 @@ from scipy.cluster.hierarchy import is_valid_im
 from fasthclust import _core
 from fasthclust._control import Progress, Reporter, thread_count
 from fasthclust._distances import UNNAMED, Metric, as_source
-from fasthclust._input import FloatArray, as_floats
+from fasthclust._input import FloatArray, as_floats, read_numbers
 from fasthclust._linkage import agglomerate, check_method
 from fasthclust._tree import TreeLike, cutting
 from fasthclust.hierarchy._checks import checked
@@ -130,9 +130,12 @@ def fclusterdata(
     """
     check_method(method)
     _check_criterion(criterion)
-    if np.ndim(X) != 2:
-        raise TypeError("The observation matrix X must be an n by m array.")
-    source = as_source(X, metric, like_r=False, threads=threads, progress=progress)
+    numbers = read_numbers(X)
+    if numbers.values.ndim != 2:
+        raise TypeError("The observation matrix X must be an n by m array, with two dimensions.")
+    source = as_source(
+        X if metric == "precomputed" else numbers, metric, like_r=False, threads=threads, progress=progress
+    )
     return fcluster(agglomerate(source, method, threads=threads, progress=progress), t, criterion, depth, R)
 
 

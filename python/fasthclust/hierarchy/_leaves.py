@@ -41,8 +41,7 @@ def optimal_leaf_ordering(
     source = as_source(y, metric, like_r=False, threads=threads, progress=progress)
     if isinstance(Z, Tree):
         return np.asarray(Z.optimal_order(source, threads=threads, progress=progress))
-    with source as dissimilarities:
-        return optimal_leaf_order(nodes.linkage(), dissimilarities, threads, progress)
+    return optimal_leaf_order(nodes.linkage(), source, threads, progress)
 
 
 def cophenet(Z: TreeLike, Y: Any = None, *, threads: int | None = None, progress: Progress = None) -> Any:
@@ -60,8 +59,9 @@ def cophenet(Z: TreeLike, Y: Any = None, *, threads: int | None = None, progress
         return cophenetic.distances(nodes, threads, progress)
     if np.ndim(Y) != 1:
         raise ValueError(f"Y must be a condensed distance matrix, with one dimension, but has shape {np.shape(Y)}.")
+    source = as_source(Y, like_r=False)
     if isinstance(Z, Tree):
-        correlation = Z.cophenetic_correlation(Y, threads=threads, progress=progress)
+        correlation = Z.cophenetic_correlation(source, threads=threads, progress=progress)
     else:
-        correlation = cophenetic.correlation(nodes, as_source(Y), threads, progress)
+        correlation = cophenetic.correlation(nodes, source, threads, progress)
     return np.float64(correlation), cophenetic.distances(nodes, threads, progress)
