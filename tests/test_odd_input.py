@@ -128,7 +128,7 @@ def test_a_mapped_matrix_is_read_and_left_unchanged(cluster, dtype, order, tmp_p
 
 
 def test_a_distance_matrix_is_not_clustered_as_observations_unless_a_metric_is_named(cluster):
-    for square in (D, 1 - np.corrcoef(X), pd.DataFrame(D)):
+    for square in (D, 1 - np.corrcoef(X), pd.DataFrame(D), changed(D, np.diag_indices(12), np.nan)):
         with pytest.raises(ValueError, match=r'metric="precomputed".*metric="euclidean"'):
             cluster(square, "average")
     assert_allclose(cluster(D, "average", metric="euclidean"), hierarchy.linkage(distance.pdist(D), "average"))
@@ -157,6 +157,8 @@ def test_rounding_errors_in_a_precomputed_matrix_are_accepted(cluster, method):
         (changed(D, ([7, 2], [2, 7]), np.inf), "'g2' and 'g7' is infinite"),
         (changed(D, ([7, 2], [2, 7]), -5), "'g2' and 'g7' is negative"),
         (np.corrcoef(X), "zero diagonal.*1 - r"),
+        (np.tril(D), r"one triangle is filled, pass D \+ D.T"),
+        (changed(D, np.diag_indices(12), np.nan), "Fill the diagonal with 0"),
         (X, "square"),
     ],
 )
@@ -400,3 +402,9 @@ def test_a_result_is_not_taken_for_a_table():
         fh.hclust(fh.hclust(X))
     with pytest.raises(TypeError, match="distances already"):
         fh.dist(fh.dist(X))
+
+
+@pytest.mark.parametrize("takes_labels", [fh.Tree, fh.hierarchy.dendrogram])
+def test_the_keys_of_a_dict_are_not_taken_for_labels(takes_labels):
+    with pytest.raises(TypeError, match="not a dict"):
+        takes_labels(fh.linkage(X), labels=dict(enumerate(NAMES)))

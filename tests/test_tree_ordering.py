@@ -89,3 +89,8 @@ def test_incomplete_orders_and_weights_name_the_leaf():
     for job in (lambda: tree.rotate(["a", "c"]), lambda: tree.reorder([1, np.nan, 2]), lambda: tree.rotate("abbc")):
         with pytest.raises(ValueError, match="'b'"):
             job()
+
+
+def test_a_tree_rotates_towards_another_tree():
+    tree, other = fh.Tree.from_newick("((a,b),(c,d));"), fh.Tree.from_newick("(d,(c,(a,b)));")
+    assert tree.rotate(other).ordered_labels == ["d", "c", "a", "b"]

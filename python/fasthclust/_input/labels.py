@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -21,6 +21,8 @@ def as_labels(labels: Labels, count: int) -> Labels:
     """The caller's labels for `count` observations: a pandas Index if they came from pandas, and otherwise a list."""
     if labels is None:
         return None
+    if isinstance(labels, Mapping | set | frozenset):
+        raise TypeError(f"labels must be a sequence in the order of the observations, not a {type(labels).__name__}.")
     if len(labels) != count:
         raise ValueError(f"There are {len(labels):,} labels for {count:,} observations.")
     if is_pandas(labels, "Series"):

@@ -53,17 +53,24 @@ def read_square(values: NDArray[Any], labels: Labels, threads: int) -> _core.Dis
         )
     own = int(np.argmax(values.diagonal()))
     if not values[own, own] <= _allowance(values[own], _DIAGONAL_ROUNDING):
+        advice = "If these are similarities, such as correlations r, pass 1 - r."
         raise ValueError(
             f"A matrix of dissimilarities has a zero diagonal, but the entry for {name_one(labels, own)} is "
-            f"{values[own, own]:g}. If these are similarities, such as correlations r, pass 1 - r."
+            f"{values[own, own]:g}. {advice if np.isfinite(values[own, own]) else 'Fill the diagonal with 0.'}"
         )
     rows = _contiguous(values)
     gap, i, j = _core.asymmetry(rows, threads)
     if not gap <= _allowance(values[i], _ROUNDING):
         first, second = name_one(labels, i), name_one(labels, j)
+        is_triangle = not (values[0, 1:].any() and values[1:, 0].any())
         raise ValueError(
             f"The matrix is not symmetric: from {first} to {second} it holds {values[i, j]}, and from {second} to "
-            f"{first} it holds {values[j, i]}. Make it symmetric, for example with (D + D.T) / 2."
+            f"{first} it holds {values[j, i]}. "
+            + (
+                "If only one triangle is filled, pass D + D.T."
+                if is_triangle
+                else "Make it symmetric, for example with (D + D.T) / 2."
+            )
         )
     return _core.stored(rows, len(rows), symmetric=gap == 0)
 
@@ -84,13 +91,15 @@ def square_labels(rows: Labels, columns: Labels) -> Labels:
 
 
 def looks_like_distances(values: NDArray[Any], threads: int) -> bool:
-    """Whether an array is square, symmetric and non-negative, with a zero diagonal, as far as a reader could see."""
+    """Whether an array is square, symmetric and non-negative, with a zero or blank diagonal, as far as a reader could see."""
     if values.ndim != 2 or values.shape[0] != values.shape[1] or len(values) < 2:
         return False
-    if not np.abs(values.diagonal()).max() <= _VISIBLE * _largest(values[0]):
+    if (np.abs(values.diagonal()) > _VISIBLE * _largest(values[0])).any():
         return False
     gap, i, _ = _core.asymmetry(_contiguous(values), threads)
-    return gap <= _VISIBLE * _largest(values[i]) and bool(-np.nanmin(values) <= _VISIBLE * _largest(values[0]))
+    return gap <= _VISIBLE * _largest(values[i]) and bool(
+        -np.fmin.reduce(values, axis=None) <= _VISIBLE * _largest(values[0])
+    )
 
 
 def _largest(row: NDArray[Any]) -> float:

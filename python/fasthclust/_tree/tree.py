@@ -283,7 +283,7 @@ class Tree:
         return self._with_linkage(ordering.by_weights(self._nodes, self._labels, weights, combine))
 
     def rotate(self, order: Any) -> Tree:
-        """Swap children to come as near to an order of all the labels as the tree allows.
+        """Swap children to come as near as the tree allows to an order of all the labels, or to another tree's.
 
         Nearest means the least sum of squared differences in position. Without labels, leaves go by their index.
 
@@ -292,6 +292,8 @@ class Tree:
         >>> Tree.from_newick("((a,b),c);").rotate(["c", "b", "a"]).ordered_labels
         ['c', 'b', 'a']
         """
+        if isinstance(order, Tree):
+            order = order._labels_of(order.order)
         return self._with_linkage(ordering.towards(self._nodes, self._labels, order))
 
     def optimal_order(

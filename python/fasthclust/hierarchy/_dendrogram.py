@@ -11,6 +11,7 @@ from scipy.cluster.hierarchy import set_link_color_palette as _set_scipy_palette
 
 from fasthclust import _core
 from fasthclust._input import label_list
+from fasthclust._input.labels import as_labels
 from fasthclust._tree import Tree, TreeLike
 from fasthclust.hierarchy import _links
 from fasthclust.hierarchy._checks import checked
@@ -116,5 +117,5 @@ def dendrogram(
 
 def _tip_texts(nodes: _core.Hierarchy, tips: list[int], labels: Any, show_counts: bool) -> list[Any]:
     n, sizes = nodes.leaves, nodes.sizes()
-    name = str if labels is None else label_list(labels, n).__getitem__
+    name = str if labels is None else label_list(as_labels(labels, n), n).__getitem__
     return [name(tip) if tip < n else f"({sizes[tip]})" * show_counts for tip in tips]
