@@ -91,7 +91,7 @@ def square_labels(rows: Labels, columns: Labels) -> Labels:
 
 
 def looks_like_distances(values: NDArray[Any], threads: int) -> bool:
-    """Whether an array is square, symmetric and non-negative, with a zero or blank diagonal, as far as a reader could see."""
+    """Whether an array is square, symmetric and non-negative, with a zero or NaN diagonal, all roughly."""
     if values.ndim != 2 or values.shape[0] != values.shape[1] or len(values) < 2:
         return False
     if (np.abs(values.diagonal()) > _VISIBLE * _largest(values[0])).any():
