@@ -89,6 +89,35 @@ def test_structureless_data_has_one_cluster(law, shape, method):
     assert "One cluster" in repr(result)
 
 
+def wide_cloud(kind):
+    random = np.random.default_rng(0)
+    noise, loadings = random.normal(size=(36, 400)), random.normal(size=(4, 400))
+    return {
+        "factors": noise + random.normal(size=(36, 4)) @ loadings,
+        "gradient": noise + 3 * random.random((36, 1)) * loadings[0],
+        "skewed": np.exp(noise),
+        "binary": noise > 1.3,
+        "outliers": noise / np.sqrt(random.chisquare(4, (36, 1))),
+        "repeat": np.r_[noise, noise[:1] + 0.1 * loadings[:1]],
+    }[kind]
+
+
+@pytest.mark.parametrize("kind", ["factors", "gradient", "skewed", "binary", "outliers", "repeat"])
+def test_one_wide_cloud_of_any_shape_has_one_cluster(kind):
+    assert fh.choose_k(wide_cloud(kind), replicates=20).k == 1
+
+
+def test_a_gradient_that_the_gap_splits_is_named():
+    assert fh.choose_k(wide_cloud("gradient"), replicates=20).answer == "One cluster, or a gradient"
+
+
+def test_groups_among_many_features_are_found_where_the_gap_misses_them():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(40, 600)) + 0.3 * random.normal(size=(4, 600))[np.arange(40) % 4]
+    result = fh.choose_k(x, replicates=20)
+    assert result.answer == "4 clusters, weakly separated"
+
+
 def test_choose_k_sees_past_a_gap_that_first_falls():
     result = fh.choose_k(blobs([[0, 0], [40, 0], [0, 40], [40, 40], [20, 20]]), max_k=7, replicates=15)
     assert (result.gap.k, result.k) == (1, 5)
@@ -168,6 +197,17 @@ def test_replicates_side_by_side_are_the_trees_of_the_resampled_tables(method, m
     job, _ = support._plan(fh._input.as_table(x), tree, method, metric, 2)
     assert isinstance(job, support._SideBySide)
     expected = support._OneByOne(x, tree, method, metric, 1)((37, 150), np.random.default_rng(1))
+    np.testing.assert_array_equal(job((37, 150), np.random.default_rng(1)), expected)
+
+
+@pytest.mark.parametrize("decimals", [0, 9])
+@pytest.mark.parametrize("method", ["average", "ward.D2", "centroid"])
+def test_spearman_replicates_are_the_trees_of_the_resampled_tables(method, decimals):
+    x = np.random.default_rng(0).normal(size=(9, 203)).round(decimals)
+    tree = fh.hclust(x, method, "spearman")
+    job, _ = support._plan(fh._input.as_table(x), tree, method, "spearman", 1)
+    assert (job.sorted_rows is None) == (method == "centroid")
+    expected = support._OneByOne(x, tree, method, "spearman", 1)((37, 150), np.random.default_rng(1))
     np.testing.assert_array_equal(job((37, 150), np.random.default_rng(1)), expected)
 
 

@@ -8,14 +8,20 @@ from typing import Any
 import numpy as np
 
 from fasthclust._control import Progress, Reporter
-from fasthclust._distances import UNNAMED, Metric, as_source
-from fasthclust._input import Axis
+from fasthclust._distances import UNNAMED, Metric, as_source, metric_name
+from fasthclust._input import Axis, FloatArray, standardize
 from fasthclust._judging.clusterer import Clusterer, read_observations
 from fasthclust._judging.gap import GapStatistic, gap_statistic
+from fasthclust._judging.lumpiness import lumpiness
 from fasthclust._judging.replicates import Seed, random_source
 from fasthclust._judging.report import Report
 from fasthclust._judging.silhouettes import silhouette_widths
 from fasthclust._judging.strength import PredictionStrength, prediction_strength, strength_counts
+
+# One cloud is lumpier than these at most about once in 200 times, and once in 20.
+_LUMPY, _LUMPY_WITH_GAP = 2.6, 1.65
+_CERTAIN_STRENGTH = 0.95
+_MANY_FEATURES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,13 +31,16 @@ class KChoice:
     Attributes
     ----------
     k : int
-        1 if the data shows no clusters, and otherwise the median of the three votes.
+        The number of clusters, which is 1 if the data shows none.
     votes : dict
         The k that "silhouette", "gap" and "strength" each favour.
     table : Report
         For each `k`: the mean `silhouette`, the `gap` and the prediction `strength`, and their standard errors.
     gap : GapStatistic
     strength : PredictionStrength
+    lumpiness : float
+        By how many standard deviations the data clusters better than one cloud with its covariance. It is NaN
+        where the answer does not rest on it.
     """
 
     k: int
@@ -39,14 +48,18 @@ class KChoice:
     table: Report
     gap: GapStatistic
     strength: PredictionStrength
+    lumpiness: float
 
     @property
     def answer(self) -> str:
-        return "One cluster" if self.k == 1 else f"{self.k} clusters"
+        if self.k == 1:
+            return "One cluster" + ", or a gradient" * (self.votes["gap"] > 1)
+        return f"{self.k} clusters" + ", weakly separated" * (self.votes["gap"] == 1)
 
     def __repr__(self) -> str:
         votes = ", ".join(f"{name} {k}" for name, k in self.votes.items())
-        return f"{self.table!r}\n{self.answer} (votes: {votes})"
+        lumps = "" if np.isnan(self.lumpiness) else f"; lumpiness {self.lumpiness:.1f}"
+        return f"{self.table!r}\n{self.answer} (votes: {votes}{lumps})"
 
 
 def choose_k(
@@ -66,11 +79,14 @@ def choose_k(
 ) -> KChoice:
     """Judge each number of clusters by silhouette, gap statistic and prediction strength.
 
-    Only the gap statistic can tell one cluster from several, so it decides that. Its usual choice counts if the gap
-    there is two standard errors above the gap at k = 1. The usual rule can stop at 1 where clusters are many and far
-    apart, so the highest gap also counts if it is 1 above the first (e times tighter) and prediction strength finds
-    clusters too. Where there are clusters, the answer is the median of the three votes. Clusters often nest, so look
-    at the table, or at ``plot.choose_k``, as well.
+    The answer is the median of the three votes if the gap statistic finds clusters: its usual choice is two standard
+    errors above k = 1, or its highest value is 1 above that and prediction strength finds clusters too.
+
+    With many features the gap both splits gradients and misses real groups. So from 10 features, its clusters need a
+    prediction strength above 0.95 or a `lumpiness` above 1.65. And with more features than observations, a lumpiness
+    above 2.6 is enough by itself, for the silhouette's number of "weakly separated" clusters.
+
+    Clusters often nest, so look at the table, or at ``plot.choose_k``, as well.
 
     Parameters
     ----------
@@ -102,13 +118,19 @@ def choose_k(
         "threads": threads,
     }
     with Reporter(progress, "Choosing k") as report:
-        gap = gap_statistic(table, method, metric, progress=lambda share: report(share / 2), **shared)
-        strength = prediction_strength(table, method, metric, progress=lambda share: report((1 + share) / 2), **shared)
+        gap = gap_statistic(table, method, metric, progress=lambda share: report(0.4 * share), **shared)
+        strength = prediction_strength(
+            table, method, metric, progress=lambda share: report(0.4 + 0.4 * share), **shared
+        )
         codes = Clusterer(method, metric, threads)(table, ks, random)
         widths = silhouette_widths(as_source(table, metric, threads=threads), codes, threads, False)[0].mean(axis=1)
+        gap_vote, lumps = _gap_vote(gap, strength), np.nan
+        if _is_in_doubt(gap_vote, strength, *table.values.shape):
+            values = _as_measured(table.values, metric)
+            lumps = lumpiness(values, random, n_jobs, threads, lambda share: report(0.8 + 0.2 * share))
     votes = {
         "silhouette": ks[np.nan_to_num(widths, nan=-2).argmax()],
-        "gap": _gap_vote(gap, strength),
+        "gap": gap_vote,
         "strength": strength.k,
     }
     summary = Report(
@@ -119,7 +141,23 @@ def choose_k(
         strength=strength.table["strength"],
         strength_se=strength.table["se"],
     )
-    return KChoice(1 if votes["gap"] == 1 else sorted(votes.values())[1], votes, summary, gap, strength)
+    if gap_vote == 1:
+        k = votes["silhouette"] if lumps > _LUMPY else 1
+    else:
+        k = 1 if lumps < _LUMPY_WITH_GAP else sorted(votes.values())[1]
+    return KChoice(k, votes, summary, gap, strength, lumps)
+
+
+def _is_in_doubt(gap_vote: int, strength: PredictionStrength, count: int, features: int) -> bool:
+    if features < _MANY_FEATURES:
+        return False
+    return features > count if gap_vote == 1 else bool(strength.table["strength"][1:].max() <= _CERTAIN_STRENGTH)
+
+
+def _as_measured(values: FloatArray, metric: Metric) -> FloatArray:
+    """Without the level and the spread of each observation, if the metric is blind to them."""
+    by_shape = not callable(metric) and metric_name(metric) in ("correlation", "spearman", "cosine")
+    return np.nan_to_num(standardize(values.T).T) if by_shape else values
 
 
 def _gap_vote(gap: GapStatistic, strength: PredictionStrength) -> int:

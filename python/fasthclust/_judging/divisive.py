@@ -8,7 +8,7 @@ from fasthclust import _core
 from fasthclust._control import Progress, Reporter, thread_count
 from fasthclust._distances import Metric, as_source
 from fasthclust._input import Axis
-from fasthclust._judging.source import naming_pairs, read_source, stored_distances
+from fasthclust._judging.stored import stored_distances
 from fasthclust._tree import Tree
 
 # Each distance is read a few times. Beyond these sizes it is as quick to compute again, or too large to keep.
@@ -47,9 +47,9 @@ def diana(
     >>> tree.merge.tolist(), tree.height.tolist()
     ([[-1, -2], [1, -4], [2, -3]], [1.0, 3.0, 9.0])
     """
-    source = read_source(data, metric, of, scale, label_column, threads, progress)
+    source = as_source(data, metric, of=of, scale=scale, label_column=label_column, threads=threads, progress=progress)
     if source.table and source.table.values.shape[1] > _FEW_FEATURES and source.size <= _MOST_STORED:
         source = as_source(stored_distances(source, threads, False))
-    with naming_pairs(source), Reporter(progress, "Dividing") as report:
+    with source, Reporter(progress, "Dividing") as report:
         Z, order = _core.divide(source.native, thread_count(threads), report)
     return Tree(Tree(Z).rotate(order).Z, source.labels, "diana", source.metric)

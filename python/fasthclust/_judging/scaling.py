@@ -9,10 +9,10 @@ import numpy as np
 
 from fasthclust import _core
 from fasthclust._control import Progress
-from fasthclust._distances import Distances, Metric, Source
+from fasthclust._distances import Distances, Metric, Source, as_source
 from fasthclust._input import Axis, FloatArray, Labels, per_observation
 from fasthclust._judging.groups import whole_number
-from fasthclust._judging.source import read_source, stored_distances
+from fasthclust._judging.stored import stored_distances
 
 # Up to this size a full decomposition is over before Ctrl-C would be missed.
 _LARGEST_DENSE = 800
@@ -75,7 +75,7 @@ def mds(
            [ 5.]])
     """
     k = whole_number(k, "k", 1)
-    source = read_source(data, metric, of, scale, label_column, threads, progress)
+    source = as_source(data, metric, of=of, scale=scale, label_column=label_column, threads=threads, progress=progress)
     if k >= source.size:
         raise ValueError(f"{source.size:,} observations have at most {source.size - 1:,} axes, but k is {k:,}.")
     return principal_coordinates(source, k, threads, progress)

@@ -9,14 +9,13 @@ from typing import Any
 import numpy as np
 
 from fasthclust._control import Progress, Reporter
-from fasthclust._distances import Metric
+from fasthclust._distances import Metric, as_source
 from fasthclust._input import Axis, FloatArray, Variable, join_variable, join_variables
 from fasthclust._judging.association import Association, Factor, adjust, as_factor, associate
 from fasthclust._judging.groups import as_groups, cross_table, whole_number
 from fasthclust._judging.replicates import Seed, random_source
 from fasthclust._judging.report import Report
 from fasthclust._judging.scaling import Coordinates, principal_coordinates
-from fasthclust._judging.source import read_source
 
 _SIGNIFICANT = 0.05
 _LARGE_EFFECT = 0.5
@@ -99,7 +98,7 @@ def batch_screen(
     """
     random = random_source(seed)
     components = whole_number(components, "components", 1)
-    source = read_source(data, metric, of, scale, label_column, threads, progress)
+    source = as_source(data, metric, of=of, scale=scale, label_column=label_column, threads=threads, progress=progress)
     joined = source.labels, source.size
     groups = as_groups(join_variable(clusters, *joined, "clusters"), unassigned)
     factors = [as_factor(variable) for variable in join_variables(samples, *joined, "samples")]

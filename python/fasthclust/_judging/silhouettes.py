@@ -11,11 +11,10 @@ from numpy.typing import NDArray
 
 from fasthclust import _core
 from fasthclust._control import Progress, Reporter, thread_count
-from fasthclust._distances import Metric, Source
+from fasthclust._distances import Metric, Source, as_source
 from fasthclust._input import Axis, FloatArray, Labels, Variable, join_variable, join_variables, per_observation
 from fasthclust._input.kinds import is_frame, is_pandas
 from fasthclust._judging.groups import as_groups
-from fasthclust._judging.source import naming_pairs, read_source
 
 _SERIES_NAMES = ("width", "neighbor", "cluster")
 
@@ -95,7 +94,7 @@ def silhouette(
     >>> result.neighbors.tolist()
     ['b', 'b', 'c', 'b', 'b']
     """
-    source = read_source(data, metric, of, scale, label_column, threads, progress)
+    source = as_source(data, metric, of=of, scale=scale, label_column=label_column, threads=threads, progress=progress)
     variables, several = _join_clusterings(clusters, source.labels, source.size)
     partitions = [as_groups(variable, unassigned) for variable in variables]
     if all(len(groups.names) < 2 for groups in partitions):
@@ -150,5 +149,5 @@ def separate(source: Source, codes: NDArray[Any], threads: int | None, progress:
     cells = np.zeros(source.size, dtype=np.int64)
     for own in codes:
         _, first, cells = np.unique(cells * (source.size + 1) + own + 1, return_index=True, return_inverse=True)
-    with Reporter(progress, "Silhouette") as report, naming_pairs(source):
+    with Reporter(progress, "Silhouette") as report, source:
         return Separation(*_core.separation(source.native, cells, codes[:, first], thread_count(threads), report))

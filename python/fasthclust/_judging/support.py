@@ -18,6 +18,7 @@ from fasthclust._input import Axis, FloatArray, Table, per_observation
 from fasthclust._judging.clusterer import read_observations
 from fasthclust._judging.groups import whole_number
 from fasthclust._judging.multiscale import fit_scales
+from fasthclust._judging.ranks import MOST_DRAWS, SortedRows
 from fasthclust._judging.replicates import Seed, random_source, run_replicates
 from fasthclust._judging.report import Report
 from fasthclust._tree import Tree
@@ -96,24 +97,30 @@ class _SideBySide:
 
 @dataclass(frozen=True)
 class _OneByOne:
-    """Counts branches under any metric."""
+    """Counts branches under any metric. Sorted rows are a quicker way to Spearman's."""
 
     values: FloatArray
     tree: Tree
     method: str
     metric: Metric
     threads: int | None
+    sorted_rows: SortedRows | None = None
 
     def __call__(self, shape: tuple[int, int], random: np.random.Generator) -> NDArray[np.int64]:
         counts = np.zeros(len(self.values) - 1, dtype=np.int64)
         for draw in random.integers(self.values.shape[1], size=shape, dtype=np.int32):
             # The whole table has passed every check, so only an undefined distance is refused here.
             with contextlib.suppress(ValueError):
-                other = hclust(
-                    self.values.take(draw, axis=1), self.method, self.metric, threads=self.threads, progress=False
-                )
+                other = self._tree_of(draw)
                 counts[shared_clades(self.tree, other).first - len(other)] += 1
         return counts
+
+    def _tree_of(self, draw: NDArray[np.int32]) -> Tree:
+        if self.sorted_rows is None or len(draw) > MOST_DRAWS:
+            return hclust(
+                self.values.take(draw, axis=1), self.method, self.metric, threads=self.threads, progress=False
+            )
+        return hclust(self.sorted_rows.distances(draw), self.method, threads=self.threads, progress=False)
 
 
 def bootstrap(
@@ -199,10 +206,13 @@ def _sample_sizes(scales: Sequence[float], features: int) -> NDArray[np.int64]:
 def _plan(table: Table, tree: Tree, method: str, metric: Metric, threads: int | None) -> tuple[Any, int]:
     """The job, and the replicates in one task. That number sets the random streams, so only the data's shape counts."""
     count, features = table.values.shape
-    if callable(metric) or (name := metric_name(metric)) not in _SUMMED_METRICS or count > _MOST_SIDE_BY_SIDE:
-        return _OneByOne(table.values, tree, method, metric, threads), int(
-            np.clip(2**22 // (count * max(count, features)), 1, 64)
-        )
+    name = "" if callable(metric) else metric_name(metric)
+    if name not in _SUMMED_METRICS or count > _MOST_SIDE_BY_SIDE:
+        # Centroid and median linkage read observations and given distances differently.
+        by_ranks = name == "spearman" and not table.has_missing and len(set(_METHODS[method])) == 1
+        sorted_rows = SortedRows.of(table.values) if by_ranks and count <= _MOST_SIDE_BY_SIDE else None
+        step = int(np.clip(2**22 // (count * max(count, features)), 1, 64))
+        return _OneByOne(table.values, tree, method, metric, threads, sorted_rows), step
     # A median keeps the core's sums of squares from cancelling, and a power of two keeps them in range.
     values = table.values - np.nanmedian(table.values, axis=1, keepdims=True) if name == "correlation" else table.values
     largest = np.nanmax(np.abs(values), axis=1 if name in ("correlation", "cosine") else None, keepdims=True)
