@@ -172,3 +172,36 @@ def test_bad_arguments_are_named_and_leave_no_figure(arguments, message):
     with pytest.raises(ValueError, match=message):
         fh.plot.dendrogram(FOUR, **arguments)
     assert not plt.get_fignums()
+
+
+def test_clusters_named_after_categories_take_their_colours():
+    ax = fh.plot.dendrogram(FOUR, annotations={"known": list("pqrs")}, clusters=["q", "q", "s", None])
+    known, found = legends(ax)["known"], legends(ax)["cluster"]
+    assert found == {"q": known["q"], "s": known["s"], "unassigned": UNASSIGNED}
+
+
+def test_cluster_0_is_not_called_unassigned():
+    assert list(legends(fh.plot.dendrogram(FOUR, clusters=[0, 0, 1, 1]))["cluster"]) == ["1", "0"]
+    key = legends(fh.plot.dendrogram(FOUR, clusters=np.array([0, 0, 1, -1])))["cluster"]
+    assert list(key) == ["0", "1", "unassigned"]
+    assert len(set(key.values())) == 3
+
+
+def test_clusters_and_categories_share_no_colour():
+    tree = fh.hclust(np.arange(16.0)[:, None] ** 2)
+    key = legends(fh.plot.dendrogram(tree, annotations={"kind": list("abcdefgh") * 2}, k=12))
+    assert set(key["kind"].values()).isdisjoint(key["cluster"].values())
+
+
+def test_a_frame_of_one_variable_colours_by_label():
+    sheet = pl.DataFrame({"sample": list("dcba"), "kind": list("yyxx")})
+    assert label_colors(fh.plot.dendrogram(FOUR, color_by=sheet)) == label_colors(
+        fh.plot.dendrogram(FOUR, color_by=list("xxyy"))
+    )
+    with pytest.raises(ValueError, match="color_by takes one variable, but has 2"):
+        fh.plot.dendrogram(FOUR, color_by=sheet.with_columns(age=1))
+
+
+def test_a_palette_that_names_no_category_is_refused():
+    with pytest.raises(ValueError, match="The palette names '1', '2', but the variable has 1, 2"):
+        fh.plot.dendrogram(FOUR, color_by=[1, 1, 2, 2], palette={"1": "red", "2": "blue"})

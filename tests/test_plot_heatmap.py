@@ -88,7 +88,7 @@ def test_groups_sort_an_axis_and_cuts_and_groups_open_gaps(table):
 def test_given_clusters_colour_the_branches_without_gaps(table):
     result = fh.plot.heatmap(table, col_clusters=[0, 1, 1, 2, 2, 2])
     key = legends(result.axes["heatmap"])["column cluster"]
-    assert key["unassigned"] == UNASSIGNED
+    assert key["0"] == UNASSIGNED
     assert set(key.values()) <= set(branches(result.axes["col_tree"]).values())
     assert count_gaps(result) == [0, 0]
 

@@ -76,7 +76,7 @@ def arrange(
     dividers = [each.codes for each in (groups and groups.take(order), cut and cut.clusters) if each]
     changes = np.diff(np.reshape(dividers, (-1, count)), axis=1).any(axis=0)
     if request.clusters is not None:
-        cut = given_clusters(request.clusters, labels, order, f"{prefix}clusters", cluster_palette, palettes)
+        cut = given_clusters(request.clusters, labels, order, f"{prefix}clusters", cluster_palette, palettes, strips)
         if tree is None:
             strips, cut = [cut.clusters, *strips], None
     return Arrangement(order, tree, cut, np.r_[0, np.cumsum(changes)], strips)

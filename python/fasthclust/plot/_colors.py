@@ -12,7 +12,7 @@ from matplotlib.colors import Colormap, Normalize, to_hex
 from matplotlib.dates import date2num
 from numpy.typing import NDArray
 
-from fasthclust._input import FloatArray, Labels, Variable, join_variable, join_variables
+from fasthclust._input import FloatArray, Labels, Variable, join_variables, name_some
 from fasthclust._input.kinds import is_frame
 from fasthclust.plot import _palettes
 from fasthclust.plot._palettes import MISSING, UNASSIGNED, rgb
@@ -69,31 +69,57 @@ def color_variables(metadata: Any, labels: Labels, count: int, what: str, palett
         raise TypeError("palettes must be a dict from a variable's name to its palette.")
     if metadata is None:
         return []
-    colorings = []
-    for variable in join_variables(metadata, labels, count, what):
-        has_columns = is_frame(metadata) or (isinstance(metadata, Mapping) and variable.name is not None)
-        source = metadata[variable.name] if has_columns else metadata
-        colorings.append(color_values(_with_all_categories(variable, source), (palettes or {}).get(variable.name)))
-    return colorings
+    return [color_values(each, (palettes or {}).get(each.name)) for each in _variables(metadata, labels, count, what)]
 
 
 def color_variable(
     metadata: Any, labels: Labels, count: int, what: str, palette: Palette = None, palettes: Palettes = None
 ) -> Coloring:
     """The colouring of one variable. Without a `palette`, its name is looked up in `palettes`."""
-    variable = _with_all_categories(join_variable(metadata, labels, count, what), metadata)
+    variable = _one_variable(metadata, labels, count, what)
     return color_values(variable, (palettes or {}).get(variable.name) if palette is None else palette)
 
 
 def color_clusters(
-    clusters: Any, labels: Labels, count: int, what: str, palette: Palette = None, palettes: Palettes = None
+    clusters: Any,
+    labels: Labels,
+    count: int,
+    what: str,
+    palette: Palette = None,
+    palettes: Palettes = None,
+    beside: Sequence[Coloring] = (),
 ) -> Coloring:
-    """The colouring of clusters, given by number or by name. 0, negative numbers and missing values are grey."""
-    variable = _with_all_categories(join_variable(clusters, labels, count, what), clusters)
+    """The colouring of clusters, given by number or by name. Missing values are grey, as is -1, or else 0.
+
+    Clusters that are named after the categories of a variable drawn `beside` them take its colours.
+    """
+    variable = _one_variable(clusters, labels, count, what)
     palette = (palettes or {}).get(variable.name) if palette is None else palette
-    missing = variable.missing | np.array([_is_whole(value) and value <= 0 for value in variable.values.tolist()])
-    variable = variable._replace(name="cluster" if variable.name is None else variable.name, missing=missing)
-    return _color_categories(variable, palette, ("unassigned", UNASSIGNED))
+    if palette is None:
+        palette = _borrowed_palette(variable, beside)
+    numbers = np.array([value if _is_whole(value) else 1 for value in variable.values.tolist()])
+    if (numbers < 0).any():
+        # As in scikit-learn, where -1 is noise and 0 is the first cluster.
+        absent, name = numbers < 0, "unassigned"
+        variable = variable._replace(
+            categories=sorted(set(variable.values[~variable.missing].tolist()), key=_natural_order)
+        )
+    else:
+        # 0 is no cluster after cutree, and the first after k-means. Its own number is a true name for both.
+        absent = numbers == 0
+        name = ", ".join(["0"] * int(absent.any()) + ["unassigned"] * int(variable.missing.any()))
+    title = "cluster" if variable.name is None else variable.name
+    return _color_categories(
+        variable._replace(name=title, missing=variable.missing | absent), palette, (name, UNASSIGNED)
+    )
+
+
+def _borrowed_palette(variable: Variable, beside: Sequence[Coloring]) -> Palette:
+    names = set(variable.values[~variable.missing].tolist())
+    for other in beside:
+        if isinstance(other.key, Swatches) and names and names <= set(other.key.names):
+            return dict(zip(other.key.names, other.key.colors, strict=True))
+    return None
 
 
 def color_values(variable: Variable, palette: Palette = None) -> Coloring:
@@ -107,6 +133,22 @@ def color_values(variable: Variable, palette: Palette = None) -> Coloring:
 
 def as_colormap(cmap: str | Colormap) -> Colormap:
     return matplotlib.colormaps.get_cmap(cmap).with_extremes(bad=MISSING)
+
+
+def _variables(metadata: Any, labels: Labels, count: int, what: str) -> list[Variable]:
+    variables = []
+    for variable in join_variables(metadata, labels, count, what):
+        has_columns = is_frame(metadata) or (isinstance(metadata, Mapping) and variable.name is not None)
+        variables.append(_with_all_categories(variable, metadata[variable.name] if has_columns else metadata))
+    return variables
+
+
+def _one_variable(metadata: Any, labels: Labels, count: int, what: str) -> Variable:
+    """A frame will do, because a polars Series has no labels to be joined by."""
+    variables = _variables(metadata, labels, count, what)
+    if len(variables) != 1:
+        raise ValueError(f"{what} takes one variable, but has {len(variables)}: {[each.name for each in variables]}.")
+    return variables[0]
 
 
 def _with_all_categories(variable: Variable, source: Any) -> Variable:
@@ -180,6 +222,10 @@ def _level_colors(levels: list[Any], palette: Palette, title: str) -> FloatArray
     if count == 0:
         return np.empty((0, 3))
     if palette is None or isinstance(palette, Mapping):
+        if palette and not any(level in palette for level in levels):
+            raise ValueError(
+                f"The palette names {name_some(list(palette))}, but {title or 'the variable'} has {name_some(levels)}."
+            )
         colors = _default_colors(levels)
         for code, level in enumerate(levels):
             if palette is not None and level in palette:

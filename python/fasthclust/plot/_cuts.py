@@ -8,7 +8,7 @@ import numpy as np
 
 from fasthclust._input import Labels
 from fasthclust._tree import Tree
-from fasthclust.plot._colors import Coloring, Key, Palette, Swatches, color_clusters
+from fasthclust.plot._colors import Coloring, Key, Palette, Palettes, Swatches, color_clusters
 from fasthclust.plot._geometry import cut_height
 
 _MOST_LISTED = 20
@@ -31,8 +31,10 @@ def cut_tree(tree: Tree, k: int | None, h: float | None, palette: Palette, prefi
     return Cut(clusters.take(tree.order), h if k is None else cut_height(tree, int(k)))
 
 
-def given_clusters(clusters: Any, labels: Labels, order: Any, what: str, palette: Palette, palettes: Any) -> Cut:
-    return Cut(color_clusters(clusters, labels, len(order), what, palette, palettes).take(order), None)
+def given_clusters(
+    clusters: Any, labels: Labels, order: Any, what: str, palette: Palette, palettes: Palettes, beside: list[Coloring]
+) -> Cut:
+    return Cut(color_clusters(clusters, labels, len(order), what, palette, palettes, beside).take(order), None)
 
 
 def branch_keys(cut: Cut | None, title: str | None = None) -> list[Key]:

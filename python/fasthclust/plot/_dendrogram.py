@@ -50,16 +50,16 @@ def dendrogram(
     Parameters
     ----------
     tree : Tree or linkage matrix
-    color_by : Series, dict or sequence, optional
-        A variable that colours the labels, and a strip too if they are many or left out. A Series or a dict is
-        joined by label, and a plain sequence is taken in input order.
+    color_by : Series, dict, sequence or data frame of one variable, optional
+        A variable that colours the labels, and a strip too if they are many or left out. A pandas Series, a dict or
+        a frame is joined by label, and a plain sequence is taken in input order.
     annotations : data frame, Series or dict of variables, optional
         Categorical or continuous variables, each drawn as a strip along the leaves.
     k, h : int and float, optional
         Colour the branches by the cut into `k` clusters or at height `h`, and draw the line of the cut.
     clusters : Series, dict or sequence, optional
-        Colour the branches by these numbers or names. Leaves with 0, a negative number or a missing value are
-        grey, and a branch over mixed clusters is black.
+        Colour the branches by these numbers or names. Leaves with a missing value are grey, as are those with a
+        negative number or, if there are none, with 0. A branch over mixed clusters is black.
     orientation : {"top", "bottom", "left", "right", "circular"}
         Where the root is.
     labels : bool or list of labels, optional
@@ -108,20 +108,21 @@ def dendrogram(
     if size is not None and ax is not None:
         raise ValueError("Give either size or ax: given axes have a size already.")
 
+    strips = [each.take(order) for each in color_variables(annotations, tree.labels, count, "annotations", palettes)]
+    if color_by is not None:
+        color_by = color_variable(color_by, tree.labels, count, "color_by", palette, palettes).take(order)
+    variables = [coloring for coloring in (color_by, *strips) if coloring is not None]
     cut = cut_tree(tree, k, h, cluster_palette)
     if clusters is not None:
         if cut is not None:
             raise ValueError("Colour the branches by one of k, h and clusters.")
-        cut = given_clusters(clusters, tree.labels, order, "clusters", cluster_palette, palettes)
-    strips = [each.take(order) for each in color_variables(annotations, tree.labels, count, "annotations", palettes)]
-    if color_by is not None:
-        color_by = color_variable(color_by, tree.labels, count, "color_by", palette, palettes).take(order)
+        cut = given_clusters(clusters, tree.labels, order, "clusters", cluster_palette, palettes, variables)
     shape = skeleton(tree, tips=None if truncate is None else min(truncate, count), hang=hang)
     texts = _tip_labels(tree, shape, labels, _MOST_CIRCULAR_LABELS if orientation == "circular" else MOST_BY_DEFAULT)
     node_text = read_node_text(node_text, count)
     scene = Scene(tree, shape, texts, color_by, strips, cut, node_text, height_label, hang is not None)
 
-    keys = [coloring.key for coloring in (color_by, *strips) if coloring is not None] + branch_keys(cut)
+    keys = [coloring.key for coloring in variables] + branch_keys(cut)
     lengths = main_size(size)
     panel = Panel(ax, keys if legend else [], title)
     strip_bare(panel.ax)

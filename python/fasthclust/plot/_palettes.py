@@ -17,8 +17,8 @@ UNASSIGNED = "#8c8c8c"
 
 # Okabe and Ito's colours and two of Paul Tol's, in the ring whose neighbours differ most to colour-blind eyes.
 _CATEGORIES = ("#0072b2", "#e69f00", "#882255", "#cc79a7", "#332288", "#56b4e9", "#009e73", "#d55e00")
-# Paul Tol's muted colours, so that clusters are not mistaken for the categories drawn beside them.
-_CLUSTERS = ("#44aa99", "#aa4499", "#999933", "#332288", "#88ccee", "#882255", "#ddcc77", "#117733", "#cc6677")
+# Far from those, so that clusters are not mistaken for the categories beside them, and from grey to colour-blind eyes.
+_CLUSTERS = ("#6633cc", "#66a61e", "#b2182b", "#8888ee", "#ccbb44")
 _RAMPS = ("Greens", "Purples", "Oranges", "Blues", "RdPu")
 
 # Linear RGB as seen with full colour vision, protanopia and deuteranopia (Machado, Oliveira and Fernandes 2009).
