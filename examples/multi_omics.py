@@ -35,16 +35,16 @@ def joint_nmf(blocks: list[np.ndarray], k: int) -> tuple[np.ndarray, np.ndarray]
     return factors / factors.max(), factors.argmax(axis=1)
 
 
-def latent_factors(blocks: list[np.ndarray], k: int) -> tuple[np.ndarray, np.ndarray]:
+def latent_factors(blocks: list[np.ndarray], k: int, count: int) -> tuple[np.ndarray, np.ndarray]:
     """k-means on Gaussian factors with a noise variance for each feature: iCluster without its lasso."""
-    factors = FactorAnalysis(k, svd_method="lapack").fit_transform(np.hstack(blocks))
+    factors = FactorAnalysis(count, svd_method="lapack").fit_transform(np.hstack(blocks))
     return factors, KMeans(k, n_init=10, random_state=0).fit_predict(factors)
 
 
-def multiple_factor_analysis(blocks: list[np.ndarray], k: int) -> tuple[np.ndarray, np.ndarray]:
+def multiple_factor_analysis(blocks: list[np.ndarray], k: int, count: int) -> tuple[np.ndarray, np.ndarray]:
     """k-means on the principal components of the blocks, each divided by its own first singular value."""
     centered = [block - block.mean(axis=0) for block in blocks]
-    factors = PCA(k, svd_solver="full").fit_transform(
+    factors = PCA(count, svd_solver="full").fit_transform(
         np.hstack([block / np.linalg.norm(block, 2) for block in centered])
     )
     return factors, KMeans(k, n_init=10, random_state=0).fit_predict(factors)
@@ -52,6 +52,7 @@ def multiple_factor_analysis(blocks: list[np.ndarray], k: int) -> tuple[np.ndarr
 
 parser = command_line(__doc__, "the known subtype")
 parser.add_argument("-k", type=int, help="the number of clusters; by default, that of the subtypes")
+parser.add_argument("--factors", type=int, help="the number of factors for k-means; by default k - 1, as in iCluster")
 args = parser.parse_args()
 if args.tables or args.samples:
     tables, sheet = read_study(args, several=True)
@@ -60,13 +61,13 @@ else:
     tables, subtype = simulate()
 blocks = [require_complete(table)[table.nunique(axis=1).to_numpy() > 1].to_numpy().T for table in tables]
 k, known = args.k or max(subtype.nunique(), 2), subtype.notna()
+count = args.factors or k - 1  # the centres of k clusters span k - 1 dimensions
 
-for name, title, method in (
-    ("nmf", "Joint NMF", joint_nmf),
-    ("latent", "Gaussian latent factors", latent_factors),
-    ("mfa", "Multiple factor analysis", multiple_factor_analysis),
+for name, title, (factors, codes) in (
+    ("nmf", "Joint NMF", joint_nmf(blocks, k)),
+    ("latent", "Gaussian latent factors", latent_factors(blocks, k, count)),
+    ("mfa", "Multiple factor analysis", multiple_factor_analysis(blocks, k, count)),
 ):
-    factors, codes = method(blocks, k)
     clusters = pd.Series(codes + 1, subtype.index, name="cluster")
     print(f"\n{title}: adjusted Rand index {adjusted_rand_score(subtype[known], clusters[known]):.2f}")
     print(pd.crosstab(subtype, clusters))
@@ -77,6 +78,7 @@ for name, title, method in (
         col_annotations=pd.concat([clusters, subtype], axis=1),
         col_labels=False,
         title=title,
+        value_label="score",
         size=(6, 1),
     )
     save(heatmap.figure, args, f"omics_{name}")
