@@ -82,3 +82,16 @@ def test_variables_keep_their_kind_and_mark_what_is_missing(metadata, kind):
 )
 def test_categories_keep_their_declared_order(metadata):
     assert join_variable(metadata, None, 2, "grade").categories == ["lo", "mid", "hi"]
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+@pytest.mark.parametrize("labels", [[101, 102, 103], ["101", "102", "103"]])
+def test_a_sheet_is_joined_by_a_column_of_numeric_ids(library, labels):
+    sheet = library.DataFrame({"age": [60, 101, 70], "id": [103, 101, 102]})
+    (age,) = join_variables(sheet, labels, 3, "samples")
+    assert age.values.tolist() == [101, 70, 60]
+
+
+def test_a_column_that_could_be_ids_or_a_run_order_is_refused():
+    with pytest.raises(ValueError, match="'run' could be either the labels or a variable"):
+        join_variables(pl.DataFrame({"run": [3, 1, 2], "age": [5, 5, 6]}), [1, 2, 3], 3, "samples")

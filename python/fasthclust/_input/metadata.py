@@ -54,7 +54,7 @@ def join_numbers(metadata: Any, labels: Labels, count: int, what: str, owners: s
 def join_variables(metadata: Any, labels: Labels, count: int, what: str) -> list[Variable]:
     """Each column of a data frame, each entry of a dict of variables, or one variable, joined as `join_variable` does.
 
-    A frame without an index of its own is joined by the text column that holds the labels, which is left out of
+    A frame without an index of its own is joined by the column that holds the labels, which is left out of
     the result. A polars or Arrow frame with no such column is taken in input order.
     """
     if isinstance(metadata, Mapping) and all(_is_collection(value) for value in metadata.values()):
@@ -71,9 +71,12 @@ def join_variables(metadata: Any, labels: Labels, count: int, what: str) -> list
     names = eager_frame(metadata).columns if keys is None else metadata.columns
     variables = [_read_variable(column, what)._replace(name=name) for name, column in zip(names, columns, strict=True)]
     if labels is not None and (keys is None or is_pandas(keys, "RangeIndex")):
-        key = _label_column(variables, set(label_list(labels, count)))
-        if key is not None:
+        wanted = label_list(labels, count)
+        if (key := _label_column(variables, set(wanted))) is not None:
             keys = variables.pop(key).values
+        elif not is_pandas(labels, "RangeIndex") and (found := _number_column(variables, wanted, what)) is not None:
+            key, keys = found
+            del variables[key]
     rows = _rows(keys, len(variables[0].values) if variables else count, labels, count, what)
     return [_take(variable, rows) for variable in variables]
 
@@ -88,6 +91,28 @@ def _label_column(variables: list[Variable], labels: set[Any]) -> int | None:
         len(labels.intersection(value for value in variable.values if isinstance(value, str))) for variable in variables
     ]
     return held.index(max(held)) if any(held) else None
+
+
+def _number_column(variables: list[Variable], labels: list[Any], what: str) -> tuple[int, list[Any]] | None:
+    """The position of a column of distinct whole numbers that spell most of the labels, and its values as labels."""
+    by_digits = {str(label): label for label in labels}
+    found = []
+    for position, variable in enumerate(variables):
+        if variable.values.dtype.kind in "iu":
+            digits = variable.values.astype(str).tolist()
+            if len(set(digits)) == len(digits) and 2 * len(by_digits.keys() & digits) > len(by_digits):
+                found.append((position, [by_digits.get(number, number) for number in digits]))
+    if not found:
+        return None
+    # Where the labels only count the observations, a rank or a run order looks just like them.
+    counting = "1" in by_digits and str(len(labels) - 1) in by_digits
+    if len(found) > 1 or (counting and found[0][1] != labels):
+        names = " or ".join(repr(variables[position].name) for position, _ in found)
+        raise ValueError(
+            f"{what} has no index, and its column {names} could be either the labels or a variable. "
+            "Index it by the labels, or pass a dict of plain lists in input order."
+        )
+    return found[0]
 
 
 def _join(variable: Variable, keys: Labels, labels: Labels, count: int, what: str) -> Variable:

@@ -52,4 +52,4 @@ def diana(
         source = as_source(stored_distances(source, threads, False))
     with source, Reporter(progress, "Dividing") as report:
         Z, order = _core.divide(source.native, thread_count(threads), report)
-    return Tree(Tree(Z).rotate(order).Z, source.labels, "diana", source.metric)
+    return Tree(Tree(Z).rotate(order).Z, source.labels, "diana", source.metric, source.options)

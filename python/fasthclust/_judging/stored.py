@@ -17,4 +17,4 @@ def stored_distances(source: Source, threads: int | None, progress: Progress) ->
         for suspect in (int(values.argmin()), int(values.argmax())):
             if not 0 <= values[suspect] < np.inf:
                 raise _core.BadPair(*condensed_pair(source.size, suspect), values[suspect])
-    return Distances(values, source.labels, source.metric)
+    return Distances(values, source.labels, source.metric, source.options)
