@@ -125,6 +125,16 @@ def test_shortlists_and_a_summary_give_scipys_tree(n, method, metric):
     assert_same_tree(fh.linkage(x, method, metric), scipy_linkage(fh.pdist(x, metric), method))
 
 
+def test_a_table_that_is_laid_out_in_strips_gives_what_its_distances_give():
+    x = SHAPES["blobs"](np.random.default_rng(14), 150, 40_000)
+    d = fh.dist(x)
+    assert_array_equal(as_if_large(x, "single", "cityblock", threads=2), fh.linkage(fh.pdist(x, "cityblock"), "single"))
+    tree = fh.hclust(d)
+    assert_allclose(tree.cophenetic_correlation(x), tree.cophenetic_correlation(d))
+    assert_array_equal(tree.optimal_order(x).order, tree.optimal_order(d).order)
+    assert_allclose(fh.silhouette(x, tree.cut(3)).widths, fh.silhouette(d, tree.cut(3)).widths)
+
+
 def test_average_linkage_around_a_hub_ends_on_rows_that_are_computed_on_demand():
     x = SHAPES["hubs"](np.random.default_rng(9), 15_000, 12)
     assert_same_tree(as_if_large(x, "average", threads=2), fh.linkage(fh.pdist(x), "average"))

@@ -12,6 +12,7 @@
 #include <tuple>
 #include <utility>
 
+#include "distance/strips.hpp"
 #include "distance/usable.hpp"
 
 namespace fasthclust {
@@ -72,7 +73,7 @@ class Divider {
     cluster_ = cluster;
     members_ = std::span(order_).subspan(cluster.begin, cluster.size);
     party_sums_ = std::span(to_party_).subspan(cluster.begin, cluster.size);
-    columns_ = source_.columns(members_);
+    columns_ = columns_in_strips(source_, members_, team_);
     splinter_size_ = 0;
     std::fill_n(moved_.begin(), cluster.size, false);
     std::fill_n(to_splinter_.begin(), cluster.size, 0.0);

@@ -1,5 +1,8 @@
 #include "algorithms/greedy.hpp"
 
+#include <utility>
+#include <vector>
+
 #include "support/indexed_heap.hpp"
 #include "support/union_find.hpp"
 

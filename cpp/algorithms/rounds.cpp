@@ -130,7 +130,11 @@ class Rounds {
       states_[x] = State::settled;
       batch_.push_back(x);
     });
-    state == State::stale&& space_.has_lists() ? space_.recall(batch_) : space_.search(batch_);
+    if (state == State::stale && space_.has_lists()) {
+      space_.recall(batch_);
+    } else {
+      space_.search(batch_);
+    }
     for (const Id x : batch_) file(x);
   }
 

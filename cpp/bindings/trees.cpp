@@ -138,7 +138,7 @@ Array<double> optimally_ordered(const Hierarchy& tree, const Dissimilarities& di
   std::optional<Hierarchy> ordered;
   run_job(pairs_of(tree) * (10 + dissimilarities.cost()), threads, progress,
           [&](Team& team) { ordered = optimal_leaf_order(tree, dissimilarities, team); });
-  return linkage_of(*ordered);
+  return linkage_of(ordered.value());
 }
 
 Array<double> rotated(Hierarchy tree, const Array<Index>& targets) {
@@ -152,7 +152,7 @@ py::tuple untangled(const Hierarchy& tree, const Hierarchy& other, const Array<I
   std::optional<std::pair<Hierarchy, Hierarchy>> trees;
   run_job(1e3 * pairs_of(tree), threads, progress,
           [&](Team& team) { trees = untangle(tree, other, matched, power, fixed, team); });
-  return py::make_tuple(linkage_of(trees->first), linkage_of(trees->second));
+  return py::make_tuple(linkage_of(trees.value().first), linkage_of(trees.value().second));
 }
 
 py::array pruned(const Hierarchy& tree, const Array<bool>& kept) {

@@ -52,6 +52,7 @@ class Dissimilarities {
 
   // The result refers to this object.
   virtual std::unique_ptr<Columns> columns(std::span<const Id> ids) const = 0;
+  virtual Index bytes_per_column() const { return sizeof(Id); }
 
   // Rough nanoseconds per pair in a large block on one core. It depends on the input alone, not on the machine.
   virtual double cost() const = 0;

@@ -12,9 +12,9 @@ namespace fasthclust {
 
 // A row-major table without infinities, in memory that outlives the metric.
 struct Observations {
-  const double* values;
-  Index size;
-  Index features;
+  const double* values = nullptr;
+  Index size = 0;
+  Index features = 0;
   bool has_missing = false;         // as NaN
   const double* weights = nullptr;  // one per feature, not negative; required if values are missing
 

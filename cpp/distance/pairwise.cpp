@@ -26,16 +26,6 @@ Blocks choose_blocks(double cost) {
 
 }  // namespace
 
-Strips columns_in_strips(const Dissimilarities& source, Index width, Team& team) {
-  Strips strips(ceil_div(source.size(), width));
-  team.for_ranges(source.size(), width, [&](Index begin, Index end, int) {
-    std::vector<Id> ids(end - begin);
-    std::iota(ids.begin(), ids.end(), static_cast<Id>(begin));
-    strips[begin / width] = source.columns(ids);
-  });
-  return strips;
-}
-
 void pairwise(const Dissimilarities& source, double* condensed, Team& team, double share_of_job) {
   const Index n = source.size();
   if (n < 2) return;
@@ -48,7 +38,9 @@ void pairwise(const Dissimilarities& source, double* condensed, Team& team, doub
   std::vector<Id> ids(n);
   std::iota(ids.begin(), ids.end(), 0);
   const auto range = [&](Index begin, Index end) { return std::span<const Id>(ids).subspan(begin, end - begin); };
-  const Strips columns = columns_in_strips(source, strip, team);
+  std::vector<std::unique_ptr<Columns>> columns(strips);
+  team.for_each(strips,
+                [&](Index s, int) { columns[s] = source.columns(range(s * strip, std::min(n, (s + 1) * strip))); });
 
   Buffer<double> scratch(team.size() * band * strip);
   std::atomic<Index> pairs_done = 0;

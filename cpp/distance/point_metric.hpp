@@ -19,9 +19,9 @@ class PointMetric final : public Dissimilarities {
     PointSet points;
     Index size;
     int exponent = 0;
-    Buffer<double> storage{};  // what `points` refers to, unless that is the caller's table
-    PairFunction careful{};    // asked, if given, where the kernel answers NaN
-    std::optional<Embedding::Form> form{};
+    Buffer<double> storage = {};     // what `points` refers to, unless that is the caller's table
+    PairFunction careful = nullptr;  // asked, if given, where the kernel answers NaN
+    std::optional<Embedding::Form> form = std::nullopt;
   };
 
   explicit PointMetric(Parts parts);
@@ -29,6 +29,7 @@ class PointMetric final : public Dissimilarities {
   Index size() const override { return parts_.size; }
   double pair(Id i, Id j) const override;
   std::unique_ptr<Columns> columns(std::span<const Id> ids) const override;
+  Index bytes_per_column() const override { return parts_.points.stride * Index{sizeof(double)}; }
   double cost() const override;
   int exponent() const override { return parts_.exponent; }
   std::optional<Embedding> embedding() const override;

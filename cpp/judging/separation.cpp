@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "distance/stored_matrix.hpp"
+#include "distance/strips.hpp"
 #include "distance/usable.hpp"
 #include "support/buffer.hpp"
 #include "support/prefetch.hpp"
@@ -65,7 +66,7 @@ class CellSums {
     sums_ = Buffer<double>(cells_ * band_);
     run_sums_ = Buffer<double>(std::ssize(run_start_) * strip_rows);
     blocks_ = Buffer<double>(team.size() * strip_rows * tile_);
-    columns_ = source.columns(ids_);
+    columns_ = columns_in_strips(source, ids_, team);
   }
 
   Index band() const { return band_; }

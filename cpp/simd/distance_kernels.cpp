@@ -24,7 +24,7 @@ template <class T>
 struct Weighted : T {
   static constexpr int sums = T::sums + 1;
   static void add_feature(const PointSet& points, Doubles* sum, Doubles a, Doubles b, Index k, bool) {
-    const auto present = (a == a) & (b == b);
+    const auto present = is_number(a) & is_number(b);
     const Doubles weight = zero_unless(present, points.weights[k]);
     T::add(points, sum, zero_unless(present, a), zero_unless(present, b), weight);
     sum[T::sums] += weight;
@@ -243,7 +243,7 @@ double spearman(const RankedRow& a, const RankedRow& b, Index padded_features) {
   for (Index k = 0; k < padded_features; k += double_lanes) {
     Doubles x = Doubles::load_unaligned(a.ranks + k);
     Doubles y = Doubles::load_unaligned(b.ranks + k);
-    const auto present = (x == x) & (y == y);
+    const auto present = is_number(x) & is_number(y);
     x = zero_unless(present, ranks_without_dropped(a, x));
     y = zero_unless(present, ranks_without_dropped(b, y));
     ab = xsimd::fma(x, y, ab);
@@ -261,7 +261,7 @@ Magnitudes magnitudes(const double* values, Index count) {
     const Doubles size = xsimd::abs(x);
     least = xsimd::min(least, xsimd::select(size > 0.0, size, Doubles(infinity)));
     greatest = xsimd::max(greatest, zero_unless(size > 0.0, size));
-    has_nan = has_nan | (x != x);
+    has_nan = has_nan | xsimd::isnan(x);
   };
   Index k = 0;
   for (; k + double_lanes <= count; k += double_lanes) see(Doubles::load_unaligned(values + k));

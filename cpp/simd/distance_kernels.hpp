@@ -32,9 +32,9 @@ enum class Formula : std::uint8_t {
 enum class FlagFormula : std::uint8_t { hamming, jaccard, dice, rogerstanimoto, russellrao, sokalsneath, yule };
 
 struct PointSet {
-  const double* values;  // row-major
-  Index features;
-  Index stride;
+  const double* values = nullptr;  // row-major
+  Index features = 0;
+  Index stride = 0;
   // If there are weights, a NaN is a missing value and is left out. Sums are scaled up for the weight that is lost.
   const double* weights = nullptr;
   double total_weight = 0;

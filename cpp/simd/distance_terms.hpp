@@ -151,7 +151,7 @@ struct JensenShannon : Term {
     sum[0] += surprise(a) + surprise(b);
   }
   static Doubles finish(const Doubles* sum, const auto&) {
-    return xsimd::select(sum[0] == sum[0], xsimd::sqrt(zero_unless(sum[0] > 0.0, sum[0] * 0.5)), Doubles(infinity));
+    return xsimd::select(is_number(sum[0]), xsimd::sqrt(zero_unless(sum[0] > 0.0, sum[0] * 0.5)), Doubles(infinity));
   }
 };
 

@@ -6,8 +6,6 @@
 namespace fasthclust {
 namespace {
 
-Doubles load(const double* values) { return Doubles::load_unaligned(values); }
-
 template <bool Masked>
 Least least_of(const double* row, const double* sizes, Index begin, Index end) {
   const auto live = [&](Index i) {
@@ -57,7 +55,7 @@ Least least(const double* row, const double* sizes, Index begin, Index end) {
 
 void update(Update rule, const Join& shared_join, const double* lower, const double* higher, const double* sizes,
             Index count, double* out) {
-  with_rule(rule, [=]<Update Rule>() {
+  with_rule(rule, [=]<Update Rule> {
     const Join join = shared_join;  // A copy cannot alias `out`, so it stays in registers.
     for (Index i = 0; i < count; i += double_lanes) {
       updated<Rule>(load(lower + i), load(higher + i), load(sizes + i), join).store_unaligned(out + i);
@@ -81,7 +79,7 @@ Index below(const double* row, const double* ceilings, double least_ceiling, Ind
 }
 
 void fold(Update rule, const double* values, double weight, Index count, double* results) {
-  with_fold(rule, [=]<Fold Kind>() {
+  with_fold(rule, [=]<Fold Kind> {
     Index i = 0;
     for (; i + double_lanes <= count; i += double_lanes) {
       folded<Kind>(load(results + i), load(values + i), weight).store_unaligned(results + i);

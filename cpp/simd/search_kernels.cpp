@@ -5,8 +5,6 @@
 namespace fasthclust {
 namespace {
 
-Doubles load(const double* values) { return Doubles::load_unaligned(values); }
-
 // ---- k-d tree
 
 // With two or three features known in advance, a node is straight-line code. 0 stands for any number.

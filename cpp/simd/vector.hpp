@@ -26,6 +26,11 @@ using Floats = xsimd::batch<float>;
 constexpr Index double_lanes = Doubles::size;
 constexpr Index float_lanes = Floats::size;
 
+static inline Doubles load(const double* values) { return Doubles::load_unaligned(values); }
+
+// One comparison, where negating xsimd::isnan takes two steps.
+static inline Doubles::batch_bool_type is_number(Doubles x) { return x == x; }  // NOLINT(misc-redundant-expression)
+
 // The position of the lowest set bit. std::countr_zero would be shared between instruction sets.
 static inline int lowest_bit(std::uint64_t bits) {
 #ifdef _MSC_VER

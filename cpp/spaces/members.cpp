@@ -14,7 +14,7 @@ Members::Members(const Reader& reader, Update rule)
 
 double Members::distance(Id a, Id b, double /*limit*/) const {
   if (a > b) std::swap(a, b);
-  return with_fold(rule_, [&]<Fold Kind>() {
+  return with_fold(rule_, [&]<Fold Kind> {
     // Reading a batch of pairs before using any lets their cache misses overlap.
     constexpr Index batch = 16;
     std::array<double, batch> values{};

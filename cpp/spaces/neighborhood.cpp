@@ -12,7 +12,7 @@ namespace {
 constexpr Index most_probes = 96;
 
 // Batches that give each thread several tasks, in whole register tiles.
-Index probes_per_task(Index batch, int threads) {
+Index probes_per_task(Index batch, Index threads) {
   return std::clamp<Index>(round_up(batch / (2 * threads), 6), 6, most_probes);
 }
 
@@ -197,7 +197,7 @@ void Neighborhood::search(std::span<Id> batch) {
   const Index count = std::ssize(batch);
   const Index grain = finder_->gains_from_order()
                           ? probes_per_task(count, team_.size())
-                          : std::clamp<Index>(count / (8 * team_.size()), centroids_->searches_worth_sharing(), 1024);
+                          : std::clamp<Index>(count / 8 / team_.size(), centroids_->searches_worth_sharing(), 1024);
   team_.for_ranges(count, grain, [&](Index begin, Index end, int) {
     const auto part = batch.subspan(begin, end - begin);
     has_lists() ? search_for_lists(part) : search_exactly(part);
@@ -222,7 +222,7 @@ void Neighborhood::merge_lists(const Merge& merge, const Join& join) {
       found->bounds[side] = std::min(found->bounds[side], parts[side][k].distance);
     }
   }
-  with_rule(clusters_.rule(), [&]<Update Rule>() {
+  with_rule(clusters_.rule(), [&]<Update Rule> {
     const auto bound = [&](double a, double b, double size) {
       return (1 - rounding) * updated<Rule>(std::max(a, join.height), std::max(b, join.height), size, join);
     };

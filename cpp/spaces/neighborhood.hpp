@@ -1,7 +1,6 @@
 // What is known about each cluster's nearest neighbour, and the means to find out more.
 #pragma once
 
-#include <atomic>
 #include <span>
 
 #include "formulas/ties.hpp"
@@ -22,7 +21,7 @@ class Neighborhood {
   };
 
   // Searches with `finder`, which indexes `centroids`. It keeps shortlists of `list_length` entries, if that is not 0.
-  // With OnTie::give_up, it throws as soon as a cluster has two nearest neighbours.
+  // Unless it may choose, it throws as soon as a cluster has two nearest neighbours.
   Neighborhood(Centroids& centroids, Finder& finder, Index list_length, OnTie on_tie, Team& team);
 
   // Cannot search, and knows only what follows from `lists`.

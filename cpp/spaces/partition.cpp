@@ -1,7 +1,6 @@
 #include "spaces/partition.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "simd/dispatch.hpp"
 
@@ -32,10 +31,9 @@ class Partitioner {
     std::vector<std::uint8_t> nearest(ids.size());
     team_.for_ranges(std::ssize(ids), 64, [&](Index begin, Index end, int) {
       for (Index i = begin; i < end; ++i) {
-        const auto gap = [&](Id pivot) { return square(ids[i], pivot); };
         double least = infinity;
         for (std::size_t p = 0; p < pivots.size(); ++p) {
-          const double value = gap(pivots[p]);
+          const double value = square(ids[i], pivots[p]);
           nearest[i] = value < least ? static_cast<std::uint8_t>(p) : nearest[i];
           least = std::min(least, value);
         }

@@ -6,8 +6,8 @@
 #include <stdexcept>
 #include <vector>
 
-#include "distance/pairwise.hpp"
 #include "distance/stored_matrix.hpp"
+#include "distance/strips.hpp"
 #include "simd/dispatch.hpp"
 #include "simd/row_kernels.hpp"
 #include "support/buffer.hpp"
@@ -123,7 +123,7 @@ void Reader::for_each_run(Team& team, const RunVisitor& visit) const {
   Buffer<double> scratch(team.size() * band * stride);
   std::vector<Id> ids(stored ? 0 : n);
   std::iota(ids.begin(), ids.end(), 0);
-  const auto strips = stored ? Strips() : columns_in_strips(*source_, longest_run, team);
+  const auto columns = stored ? nullptr : columns_in_strips(*source_, ids, team);
 
   // Bands come in a scattered order, so that sorted data does not bring a new record with every row.
   const Index bands = ceil_div(n - 1, band);
@@ -142,12 +142,10 @@ void Reader::for_each_run(Team& team, const RunVisitor& visit) const {
         deliver(row, begin, end, stored_run(row, begin, end, tile));
       }
     }
-    for (Index s = first / longest_run; s < std::ssize(strips); ++s) {
+    for (Index left = first / Columns::alignment * Columns::alignment; !stored && left < n; left += longest_run) {
       team.checkpoint();
-      const Index edge = s * longest_run;
-      const Index left = std::max(edge, first / Columns::alignment * Columns::alignment);
-      const Index end = std::min(n, edge + longest_run);
-      strips[s]->distances(std::span(ids).subspan(first, last - first), left - edge, end - edge, tile, stride);
+      const Index end = std::min(n, left + longest_run);
+      columns->distances(std::span(ids).subspan(first, last - first), left, end, tile, stride);
       for (Index row = first; row < last; ++row) {
         const Index begin = std::max(left, row + 1);
         double* values = tile + (row - first) * stride + (begin - left);

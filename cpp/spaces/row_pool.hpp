@@ -71,10 +71,10 @@ class RowPool final : public Rows {
   };
   // The work that brings a row up to date.
   struct Refresh {
-    Id slot;
+    Id slot = no_id;
     Row old;
-    double* values;
-    Index from;  // the first position that matters
+    double* values = nullptr;
+    Index from = 0;  // the first position that matters
   };
 
   Id position_of(Id x) const { return positions_.back()[x]; }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "distance/stored_matrix.hpp"
 #include "simd/dispatch.hpp"
 
 namespace fasthclust {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "formulas/lance_williams.hpp"
 #include "spaces/neighbor.hpp"
 #include "support/types.hpp"
 

@@ -27,7 +27,7 @@ class Summary::ClusterColumns final : public Columns {
 
   void distances(std::span<const Id> ids, Index begin, Index end, double* out, Index stride) const override {
     const Roster rows(summary_, ids);
-    with_fold(summary_.members_.rule(), [&]<Fold Kind>() {
+    with_fold(summary_.members_.rule(), [&]<Fold Kind> {
       for (Index r = 0; r < std::ssize(ids); ++r) std::fill_n(out + r * stride, end - begin, 0.0);
       const Index last = roster_.starts[end];
       for (Index left = roster_.starts[begin] / alignment * alignment; left < last; left += tile_columns) {

@@ -13,8 +13,8 @@ template <class Key>
 class IndexedHeap {
  public:
   struct Entry {
-    Key key;
-    Id id;
+    Key key{};
+    Id id = no_id;
   };
 
   template <class KeyOf>
@@ -25,9 +25,6 @@ class IndexedHeap {
 
   bool empty() const { return entries_.empty(); }
   const Entry& top() const { return entries_.front(); }
-
-  // In heap order, so the early ones tend to have the small keys.
-  const std::vector<Entry>& entries() const { return entries_; }
 
   void change(Id id, const Key& key) { settle(places_[id], {key, id}); }
 

@@ -64,8 +64,8 @@ void Team::run(int threads, const std::function<void(Team&)>& job, const std::fu
 // The helpers are an OpenMP team on a fresh thread. That gives them a new pool, where an old one would hang in a forked
 // child. The leader stays outside, as OpenMP's barriers spin for milliseconds when two threads share a core.
 void Team::lead(const std::function<void(Team&)>& job) {
-  std::future<void> helpers;
 #ifdef _OPENMP
+  std::future<void> helpers;  // Its destructor waits for them.
   if (size() > 1) {
     helpers = std::async(std::launch::async, [this] {
 #pragma omp parallel num_threads(size() - 1)

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "distance/strips.hpp"
+
 namespace fasthclust {
 namespace {
 
@@ -83,7 +85,7 @@ double correlate_with_distances(const Hierarchy& tree, std::span<const double> s
   const std::vector<Id> order = tree.leaf_order();
   std::vector<Id> ids(n);
   std::iota(ids.begin(), ids.end(), 0);
-  const auto columns = dissimilarities.columns(ids);
+  const auto columns = columns_in_strips(dissimilarities, ids, team);
   // Measuring from a typical dissimilarity, and in its units, keeps the digits and the range of the squares.
   const double origin = dissimilarities.pair(order.front(), order.back());
   if (!std::isfinite(origin)) throw BadPair(order.front(), order.back(), origin);

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "distance/stored_matrix.hpp"
+#include "distance/strips.hpp"
 #include "simd/dispatch.hpp"
 #include "simd/min_plus_kernels.hpp"
 
@@ -114,7 +115,7 @@ class PairBlocks::Loader {
   void compute(const Dissimilarities& dissimilarities) {
     constexpr Index band = Columns::alignment;
     const Index n = tree_.leaves();
-    const auto columns = dissimilarities.columns(order_);
+    const auto columns = columns_in_strips(dissimilarities, order_, team_);
     const Index width = round_up(static_cast<Index>(1 + 2e6 / (band * dissimilarities.cost() + 4000)), band);
     team_.for_ranges(n - 1, band, [&](Index top, Index bottom, int) {
       Buffer<double> tile(band * std::min(width, n));
