@@ -195,3 +195,11 @@ def test_a_read_only_float32_file_is_clustered_in_place(tmp_path, method):
     d.tofile(tmp_path / "d.bin")
     mapped = np.memmap(tmp_path / "d.bin", np.float32, mode="r")
     assert_same_tree(fh.linkage(mapped, method), scipy_linkage(d.astype(float), method))
+
+
+def test_an_array_that_arrives_misaligned_is_read_safely():
+    """Dask unpickles arrays in place. The sanitizer is what notices a misaligned read."""
+    x = points(30, 3)
+    members = np.frombuffer(b"\0" + np.full(30, 2.0).tobytes(), offset=1)
+    source = _core.plain_source(x, "euclidean")
+    assert_array_equal(*(_core.linkage(source, "ward", True, sizes, 1, None) for sizes in (members, members.copy())))

@@ -16,8 +16,9 @@ namespace fasthclust {
 
 namespace py = pybind11;
 
+// An array that was unpickled in place, as Dask's are, may be misaligned. It is then copied.
 template <class T>
-using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
+using Array = py::array_t<T, py::array::c_style | py::array::forcecast | py::detail::npy_api::NPY_ARRAY_ALIGNED_>;
 
 // Runs `job` without the GIL. `nanoseconds` is a rough guess at its time on one core: a short job runs on the
 // calling thread, and a long one gets `threads` threads (0 for the default), stops at Ctrl-C, and passes the share

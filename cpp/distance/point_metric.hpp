@@ -19,7 +19,8 @@ class PointMetric final : public Dissimilarities {
     PointSet points;
     Index size;
     int exponent = 0;
-    Buffer<double> storage = {};     // what `points` refers to, unless that is the caller's table
+    // NOLINTNEXTLINE(readability-redundant-member-init): it lets an initialiser list leave this out.
+    Buffer<double> storage{};        // what `points` refers to, unless that is the caller's table
     PairFunction careful = nullptr;  // asked, if given, where the kernel answers NaN
     std::optional<Embedding::Form> form = std::nullopt;
   };
