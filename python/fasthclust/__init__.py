@@ -3,6 +3,9 @@
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING, Any
 
+# Loaded at once, since threadpoolctl limits only an OpenMP runtime that is already there.
+from fasthclust import _core as _core
+
 __version__ = "0.1.0"
 
 # Each public name and its module, which is imported on first use. A submodule is its own home.

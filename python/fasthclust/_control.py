@@ -5,8 +5,11 @@ from __future__ import annotations
 import operator
 import sys
 import time
+import warnings
 from collections.abc import Callable
 from typing import Any, TypeAlias
+
+from fasthclust import _core
 
 Progress: TypeAlias = bool | Callable[[float], object] | None
 
@@ -20,6 +23,8 @@ def thread_count(threads: int | None) -> int:
         return 0
     if not hasattr(threads, "__index__") or not 1 <= threads <= _MOST_THREADS:
         raise ValueError(f"threads must be None or a whole number from 1 to {_MOST_THREADS}, not {threads!r}.")
+    if threads > 1 and not _core.has_openmp:
+        warnings.warn("fasthclust was built without OpenMP, so it uses one thread.", RuntimeWarning, stacklevel=2)
     return operator.index(threads)
 
 
