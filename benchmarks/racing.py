@@ -1,7 +1,6 @@
 """A race is one input and several ways to do the same work on it. One contender is called "fasthclust"."""
 
 import ctypes
-import gc
 import re
 import sys
 import time
@@ -35,7 +34,6 @@ def _first_call(call, data):
     """Its seconds, and on Linux the megabytes by which it raised the resident memory at its peak."""
     linux = sys.platform == "linux"
     if linux:
-        gc.collect()
         ctypes.CDLL(None).malloc_trim(0)
         Path("/proc/self/clear_refs").write_text("5")
         before = _megabytes("VmRSS")
@@ -45,7 +43,7 @@ def _first_call(call, data):
 
 
 def as_test(races):
-    """A pytest function that times each contender: the best of two calls, or of as many as fit in 0.3 s."""
+    """A pytest function that times each contender: the best of two calls, or of as many as fit in 0.15 s."""
     entries = [pytest.param(race, who, id=f"{race.name} - {who}") for race in races for who in race.contenders]
 
     @pytest.mark.parametrize(("race", "who"), entries)
@@ -55,7 +53,7 @@ def as_test(races):
         benchmark.group = race.name
         benchmark.extra_info["peak_megabytes"] = megabytes
         least_rounds = 1 if seconds > 1.5 else 3
-        benchmark.pedantic(call, (data,), rounds=max(least_rounds, min(500, int(0.3 / seconds))))
+        benchmark.pedantic(call, (data,), rounds=max(least_rounds, min(500, int(0.15 / seconds))))
         record_property("race", (race.name, who, min(seconds, benchmark.stats["min"]), megabytes))
 
     return test

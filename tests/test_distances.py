@@ -170,3 +170,8 @@ def test_optimal_ordering_is_no_worse_than_that_of_scipy():
 def test_bad_metrics_and_options_are_refused(metric, options, error, message):
     with pytest.raises(error, match=message):
         fh.pdist([[1, 2, 0.1], [3, 1, 0.1], [0, 5, 0.1]], metric, **options)
+
+
+def test_jensen_shannon_on_counts_has_scipys_bits_and_so_its_ties():
+    counts = np.random.default_rng(0).poisson(2, size=(60, 9)).astype(float)
+    assert np.array_equal(fh.pdist(counts, "jensenshannon"), distance.pdist(counts, "jensenshannon"))

@@ -156,6 +156,17 @@ def test_threadpoolctl_limits_the_threads():
 
 
 @threaded
+def test_threadpoolctl_limits_the_first_call_of_a_process():
+    output = run("""
+        import fasthclust, threadpoolctl
+        with threadpoolctl.threadpool_limits(1):
+            from fasthclust import _core
+            print(_core.default_threads())
+        """)
+    assert output == "1"
+
+
+@threaded
 @linux_only
 def test_the_environment_and_the_affinity_limit_the_threads():
     ask = "from fasthclust import _core; {}; print(_core.default_threads())"

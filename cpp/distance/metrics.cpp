@@ -74,12 +74,13 @@ PointMetric::Parts standardized_euclidean(const Observations& table, const Metri
   return parts;
 }
 
-PointMetric::Parts jensen_shannon(const Observations& table, Team& team) {
-  return parts_from_rows(Formula::jensenshannon, table, table.features, team, [&](Index i, double* out) {
+PointMetric::Parts jensen_shannon(const Observations& table, const MetricOptions& options, Team& team) {
+  const Formula formula = options.has_ties ? Formula::jensenshannon_libm : Formula::jensenshannon;
+  return parts_from_rows(formula, table, table.features, team, [&](Index i, double* out) {
     const std::span row(table.row(i), table.features);
     const bool negative = std::ranges::any_of(row, [](double x) { return x < 0; });
     const double sum = negative ? std::nan("") : std::accumulate(row.begin(), row.end(), 0.0);
-    std::ranges::transform(row, out, [&](double x) { return x / sum; });
+    std::ranges::transform(row, out, [&](double x) { return x * (1 / sum); });
   });
 }
 
@@ -128,7 +129,7 @@ PointMetric::Parts point_parts(std::string_view name, const Observations& table,
   }
   if (name == "minkowski") return minkowski(table, options);
   if (name == "seuclidean") return standardized_euclidean(table, options);
-  if (name == "jensenshannon") return jensen_shannon(table, team);
+  if (name == "jensenshannon") return jensen_shannon(table, options, team);
   if (name == "cosine") return angle(table, Centring::none, team);
   if (name == "correlation") return angle(table, Centring::mean, team);
   if (name == "spearman") return angle(table, Centring::ranks, team);

@@ -25,7 +25,7 @@ struct Observations {
 struct MetricOptions {
   double power = 2;                // of minkowski
   const double* spread = nullptr;  // the variances of seuclidean, or the transposed inverse covariance of mahalanobis
-  bool has_ties = false;           // whether the last bit of a power may decide the tree
+  bool has_ties = false;           // whether the last bit of a power or logarithm may decide the tree
   int exponent = 0;                // by which the caller has rescaled the distances
 };
 

@@ -25,6 +25,7 @@ double nanoseconds_per_feature(Formula formula) {
     case Formula::jensenshannon:
       return 2;
     case Formula::minkowski_libm:
+    case Formula::jensenshannon_libm:
       return 10;
     default:
       return 0.04;

@@ -205,7 +205,9 @@ DistanceKernel choose(Formula formula, bool weighted) {
     case Formula::hamming:
       return either<Hamming>(weighted);
     case Formula::jensenshannon:
-      return kernel<Plain<JensenShannon>>();
+      return kernel<Plain<JensenShannon<vector_log>>>();
+    case Formula::jensenshannon_libm:
+      return kernel<Plain<JensenShannon<libm_log>>>();
     case Formula::unit_dot:
       return kernel<Plain<UnitDot>>();
     case Formula::partial_cosine:

@@ -21,6 +21,7 @@ enum class Formula : std::uint8_t {
   braycurtis,
   hamming,
   jensenshannon,    // probabilities
+  jensenshannon_libm,  // likewise, with the C library's logarithms, as SciPy has them
   unit_dot,         // unit vectors
   partial_cosine,   // unit vectors with gaps; NaN where digits would be lost
   partial_pearson,  // the same, centred

@@ -93,11 +93,15 @@ inline Doubles vector_pow(Doubles base, double power) {
   return zero_unless(base != 0.0, xsimd::exp(power * xsimd::log(base)));
 }
 
-inline Doubles libm_pow(Doubles base, double power) {
+Doubles each_lane(Doubles values, const auto& function) {
   alignas(64) double lanes[double_lanes];
-  base.store_aligned(lanes);
-  for (double& lane : lanes) lane = ::pow(lane, power);
+  values.store_aligned(lanes);
+  for (double& lane : lanes) lane = function(lane);
   return Doubles::load_aligned(lanes);
+}
+
+inline Doubles libm_pow(Doubles base, double power) {
+  return each_lane(base, [=](double lane) { return ::pow(lane, power); });
 }
 
 template <Doubles (*Power)(Doubles, double)>
@@ -143,12 +147,19 @@ struct Hamming : Term {
   static Doubles finish(const Doubles* sum, const auto& pair) { return sum[0] / pair.weight; }
 };
 
+inline Doubles vector_log(Doubles x) { return xsimd::log(x); }
+
+inline Doubles libm_log(Doubles x) {
+  return each_lane(x, [](double lane) { return ::log(lane); });
+}
+
 // A row that is no distribution holds NaN, and is infinitely far from the others, as in SciPy.
+template <Doubles (*Log)(Doubles)>
 struct JensenShannon : Term {
   static constexpr bool is_slow = true;
   static void add(const PointSet&, Doubles* sum, Doubles a, Doubles b, Unit) {
-    const auto surprise = [&](Doubles p) { return zero_unless(p != 0.0, p * xsimd::log((p + p) / (a + b))); };
-    sum[0] += surprise(a) + surprise(b);
+    const auto surprise = [&](Doubles p) { return p * Log(xsimd::select(p != 0.0, (p + p) / (a + b), Doubles(1.0))); };
+    sum[0] = sum[0] + surprise(a) + surprise(b);
   }
   static Doubles finish(const Doubles* sum, const auto&) {
     return xsimd::select(is_number(sum[0]), xsimd::sqrt(zero_unless(sum[0] > 0.0, sum[0] * 0.5)), Doubles(infinity));

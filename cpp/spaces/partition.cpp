@@ -24,7 +24,7 @@ class Partitioner {
     if (pivots.empty()) {
       const Index length = round_up(ceil_div(std::ssize(ids), ceil_div(std::ssize(ids), longest_cell)), 64);
       for (Index begin = 0; begin < std::ssize(ids); begin += length) {
-        cells.push_back(ids.subspan(begin, std::min(length, std::ssize(ids) - begin)));
+        cells.push_back(ids.subspan(begin, std::min<Index>(length, std::ssize(ids) - begin)));
       }
       return;
     }
@@ -56,7 +56,7 @@ class Partitioner {
   // Farthest-first pivots (Gonzalez 1985) from a sample. One is kept if it is much nearer to some other members of
   // the sample than the earlier pivots were. There are none unless that happens to a good part of the sample.
   std::vector<Id> choose(std::span<const Id> ids) const {
-    const Index attempts = std::min(most_pivots, std::ssize(ids) / 48);
+    const Index attempts = std::min<Index>(most_pivots, std::ssize(ids) / 48);
     std::vector<Id> sample(attempts * 8);
     for (Index s = 0; s < std::ssize(sample); ++s) sample[s] = ids[s * std::ssize(ids) / std::ssize(sample)];
     std::vector<Id> pivots{sample[sample.size() / 2]};

@@ -98,7 +98,7 @@ void RowPool::refresh(const Refresh& work, const Segment& segment) const {
     load_singles(work, segment);
   } else if (work.old.values != values) {
     const std::vector<Id>& old_positions = positions_[work.old.epoch];
-    const Index end = std::min(segment.end, std::ssize(slots_));
+    const Index end = std::min<Index>(segment.end, std::ssize(slots_));
     for (Index p = segment.begin; p < end; ++p) values[p] = work.old.values[old_positions[slots_[p]]];
     std::fill(values + end, values + segment.end, 0.0);
   }
@@ -118,7 +118,7 @@ void RowPool::load_singles(const Refresh& work, const Segment& segment) const {
   double* values = work.values;
   std::fill(values + segment.begin, values + segment.end, 0.0);
   if (matrix_ == nullptr) {
-    const Index count = std::min(segment.end, std::ssize(slots_)) - segment.begin;
+    const Index count = std::min<Index>(segment.end, std::ssize(slots_)) - segment.begin;
     segment.columns->distances({&x, 1}, 0, count, values + segment.begin, count);
     const Id own = position_of(x);
     if (own >= segment.begin && own < segment.end) values[own] = 0;

@@ -30,7 +30,8 @@ Buffer<Shortlist> survey(const Reader& reader, Index length, Team& team) {
   });
 
   reader.for_each_run(team, [&](Id row, Id begin, std::span<const double> values, int thread) {
-    auto& [lists, floors] = notes[thread];
+    auto& lists = notes[thread].lists;  // Clang before 16 cannot capture a structured binding.
+    auto& floors = notes[thread].floors;
     const auto note = [&](Id x, const Neighbor& candidate) {
       if (candidate.distance >= floors[x]) return;
       lists[x].add(candidate, length);

@@ -107,7 +107,7 @@ def native_metric(
         elif name in ("euclidean", "sqeuclidean") and weights is None and len(table.values) > _EXACT_TIES_UP_TO:
             table = _stretched_over_empty_features(table)
 
-    has_ties = name in ("minkowski", "mahalanobis") and _has_few_values(table.values)
+    has_ties = name in ("minkowski", "mahalanobis", "jensenshannon") and _has_few_values(table.values)
     if name == "seuclidean":
         table, spread = variances(table, options.get("V"))
         if table.has_missing:
