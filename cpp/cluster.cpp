@@ -13,6 +13,7 @@
 #include "algorithms/rounds.hpp"
 #include "distance/pairwise.hpp"
 #include "distance/stored_matrix.hpp"
+#include "spaces/coarseness.hpp"
 #include "spaces/point_space.hpp"
 #include "spaces/row_pool.hpp"
 #include "spaces/row_square.hpp"
@@ -173,6 +174,11 @@ class Job {
     }
   }
 
+  // A fast path would find equal heights only when most of its work is done.
+  void give_up_if_coarse(OnTie on_tie) const {
+    if (on_tie == OnTie::give_up_readily && plan_.n >= 500 && foresees_ties(source_)) throw Tie();
+  }
+
   Merges in_row_order(Merges merges, OnTie on_tie) const {
     if (!is_reducible(plan_.rule)) return merges;
     if (plan_.rule == Update::weighted) lift_above_parts(merges);
@@ -189,16 +195,16 @@ class Job {
     return is_reducible(plan_.rule) ? reciprocal_rounds(space, limits, team_) : merge_closest_pairs(space, team_);
   }
 
-  // For a reducible linkage.
-  Merges by_chain(Rows& rows) const {
+  Merges like_scipy(Rows& rows, OnTie on_tie) const {
+    if (!is_reducible(plan_.rule)) return lazy_greedy(rows, on_tie);
     return plan_.rule == Update::single ? prim_spanning_tree(rows) : nearest_neighbor_chain(rows);
   }
 
-  // For a reducible linkage in its linear form. Only equal heights can make single linkage ambiguous.
+  // In the linear form of the rule. Only equal heights can make single linkage ambiguous.
   Merges on_pool(const Reader& reader, std::span<const double> sizes, OnTie on_tie) const {
     team_.begin_stage(1);
     RowPool pool(reader, plan_.rule, sizes, plan_.rule == Update::single ? OnTie::choose : on_tie, team_);
-    return by_chain(pool);
+    return like_scipy(pool, on_tie);
   }
 
   Buffer<double> store(const Dissimilarities& source) const {
@@ -240,6 +246,8 @@ class Job {
     const auto kind = plan_.point_space();
     if (!kind) return std::nullopt;
     const OnTie on_tie = plan_.large ? OnTie::choose : plan_.giving_up();
+    // With very few features, trying costs less than forecasting.
+    if (plan_.points.features > 3) give_up_if_coarse(on_tie);
     const bool sets = kind == PointSpace::Kind::point_sets_in_tree;
     if (!sets || !plan_.ends_on_summary()) return in_row_order(on_points(*kind, {}, on_tie), on_tie);
 
@@ -257,6 +265,7 @@ class Job {
     const bool single = plan_.rule == Update::single;
     if (!plan_.suits_shortlists() || reader.has_negatives() || !(single || reader.is_plain())) return std::nullopt;
     const OnTie on_tie = single && plan_.large ? OnTie::choose : plan_.giving_up();
+    give_up_if_coarse(on_tie);
     team_.begin_stage(0.4);
     Members members(reader, plan_.rule);
     Neighborhood space(
@@ -272,9 +281,9 @@ class Job {
     return in_row_order(restored(std::move(merges), reader), on_tie);
   }
 
-  // The chain needs fewer scans than R's algorithm.
-  std::optional<Merges> by_chain_for_r(const Reader& plain) const {
-    if (!plan_.follows_r || !is_reducible(plan_.rule) || plain.has_negatives()) return std::nullopt;
+  // SciPy's algorithms need fewer scans than R's.
+  std::optional<Merges> by_scipy_for_r(const Reader& plain) const {
+    if (!plan_.follows_r || plain.has_negatives()) return std::nullopt;
     const Reader reader = plain.squaring(plan_.squares);
     return in_row_order(restored(on_pool(reader, {}, OnTie::give_up), reader), OnTie::give_up);
   }
@@ -283,8 +292,7 @@ class Job {
     const Reader reader = plain.squaring(plan_.follows_r && plan_.squares);
     const auto merge_all = [&](Rows&& rows) {
       if (plan_.follows_r) return restored(eager_greedy(rows), reader);
-      return in_row_order(restored(is_reducible(plan_.rule) ? by_chain(rows) : lazy_greedy(rows), reader),
-                          OnTie::choose);
+      return in_row_order(restored(like_scipy(rows, OnTie::choose), reader), OnTie::choose);
     };
     const Update rule = plan_.follows_r ? plan_.rule : options_.rule;
     team_.begin_stage(1);
@@ -301,7 +309,7 @@ class Job {
     const Buffer<double> values = stored ? store(source_) : Buffer<double>();
     const StoredMatrix matrix(values.data(), plan_.n, StoredMatrix::Layout::condensed);
     if (stored) reader = reader.on(matrix);
-    if (auto merges = attempt([&] { return by_chain_for_r(reader); })) return std::move(*merges);
+    if (auto merges = attempt([&] { return by_scipy_for_r(reader); })) return std::move(*merges);
     return in_peer_order(reader);
   }
 

@@ -140,7 +140,7 @@ def test_average_linkage_around_a_hub_ends_on_rows_that_are_computed_on_demand()
     assert_same_tree(as_if_large(x, "average", threads=2), fh.linkage(fh.pdist(x), "average"))
 
 
-@pytest.mark.parametrize("method", ["single", "complete", "average", "ward.D2"])
+@pytest.mark.parametrize("method", ["single", "complete", "average", "ward.D2", "centroid"])
 @pytest.mark.parametrize("features", [3, 24])
 def test_equal_heights_of_unrelated_merges_come_in_rs_order(method, features):
     """Giving `members` takes R's own algorithm, which the recorded answers pin down."""
@@ -187,3 +187,12 @@ def test_the_number_of_threads_changes_no_bit(method, shape):
             assert_array_equal(run(x, method, threads=3), run(x, method, threads=1))
     d = fh.pdist(x)
     assert_array_equal(fh.linkage(d, method, threads=3), fh.linkage(d, method, threads=1))
+
+
+@pytest.mark.parametrize("method", ["centroid", "median"])
+@pytest.mark.parametrize("decimals", [0, 1, 2, 9])
+def test_rs_centroid_trees_are_the_same_by_the_lazy_way(method, decimals):
+    rng = np.random.default_rng(11)
+    for _ in range(5):
+        d = pdist(SHAPES["blobs"](rng, 340, 4).round(decimals), "sqeuclidean")
+        assert_array_equal(fh.hclust(d, method).Z, fh.hclust(d, method, members=np.ones(340)).Z)

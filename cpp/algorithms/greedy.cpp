@@ -8,7 +8,7 @@
 
 namespace fasthclust {
 
-Merges lazy_greedy(Rows& rows) {
+Merges lazy_greedy(Rows& rows, OnTie on_tie) {
   const Index last = rows.size() - 1;
   std::vector<Neighbor> neighbors = rows.start_greedy();
   IndexedHeap<double> bounds(last, [&](Id x) { return neighbors[x].distance; });
@@ -30,6 +30,7 @@ Merges lazy_greedy(Rows& rows) {
     }
     merges.push_back({x, y, bound});
     bounds.remove(x);
+    if (on_tie != OnTie::choose && !bounds.empty() && within_rounding(bound, bounds.top().key)) throw Tie();
     heirs.attach(x, y);
     const Rows::Merged& merged = rows.merge(x, y);
     for (const Neighbor& lower : merged.undercut) assign(lower.id, {y, lower.distance});

@@ -20,13 +20,13 @@ enum class Formula : std::uint8_t {
   canberra_r,  // leaves out 0/0 terms as if they were missing
   braycurtis,
   hamming,
-  jensenshannon,    // probabilities
+  jensenshannon,       // probabilities
   jensenshannon_libm,  // likewise, with the C library's logarithms, as SciPy has them
-  unit_dot,         // unit vectors
-  partial_cosine,   // unit vectors with gaps; NaN where digits would be lost
-  partial_pearson,  // the same, centred
-  flags,            // 0 and 1
-  packed_flags,     // 64 flags to an entry, and after the features the number that are set
+  unit_dot,            // unit vectors
+  partial_cosine,      // unit vectors with gaps; NaN where digits would be lost
+  partial_pearson,     // the same, centred
+  flags,               // 0 and 1
+  packed_flags,        // 64 flags to an entry, and after the features the number that are set
 };
 
 // How `flags` and `packed_flags` turn their counts into a dissimilarity.

@@ -61,6 +61,11 @@ const Rows::Merged& RowSquare::merge(Id gone, Id kept) {
   values[kept] = infinity;
   sizes()[gone] = 0;
   sizes()[kept] = join.lower_size + join.higher_size;
+  // Prim's algorithm never reads the column of its one merged cluster.
+  if (rule_ == Update::single && ceilings_.empty()) {
+    merged_.nearest = nearest(kept);
+    return merged_;
+  }
   // One pass writes the column and drops the slot that is gone.
   double* column = values_.data() + kept;
   const Index stride = stride_;
@@ -78,8 +83,6 @@ const Rows::Merged& RowSquare::merge(Id gone, Id kept) {
     for (auto x = live_.begin(); *x < kept; ++x) {
       if (values[*x] < ceilings_[*x]) merged_.undercut.push_back({*x, values[*x]});
     }
-  } else if (rule_ == Update::single) {
-    merged_.nearest = nearest(kept);
   }
   return merged_;
 }

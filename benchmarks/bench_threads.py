@@ -1,0 +1,36 @@
+"""One thread against 2, 4, ... up to all the cores."""
+
+import os
+
+from racing import Race, as_test
+from tables import blobs, gaussian
+
+import fasthclust as fh
+
+CORES = [count for count in (1, 2, 4, 8, 16, 32, 64) if count <= (os.cpu_count() or 1)]
+
+
+def distances(n, d):
+    return fh.pdist(blobs(n, d))
+
+
+JOBS = {
+    "pdist, 15000 x 200": ((blobs, 15_000, 200), lambda x, threads: fh.pdist(x, threads=threads)),
+    "average, condensed, n=15000": (
+        (distances, 15_000, 50),
+        lambda d, threads: fh.linkage(d, "average", threads=threads),
+    ),
+    "average, 3000 x 10, cityblock": (
+        (blobs, 3000, 10),
+        lambda x, threads: fh.linkage(x, "average", "cityblock", threads=threads),
+    ),
+    "single, 1000000 x 3": ((blobs, 1_000_000, 3), lambda x, threads: fh.linkage(x, "single", threads=threads)),
+    "ward, 1000000 x 3": ((blobs, 1_000_000, 3), lambda x, threads: fh.linkage(x, "ward", threads=threads)),
+    "ward, 40000 x 128": ((gaussian, 40_000, 128), lambda x, threads: fh.linkage(x, "ward", threads=threads)),
+}
+
+test_threads = as_test(
+    Race(f"{name}, threads={count}", recipe, {"fasthclust": lambda data, call=call, count=count: call(data, count)})
+    for name, (recipe, call) in JOBS.items()
+    for count in CORES
+)
