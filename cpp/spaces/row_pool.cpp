@@ -13,7 +13,7 @@ namespace {
 constexpr double live_share_at_compaction = 0.85;
 constexpr Index fewest_to_compact = 64;
 constexpr std::size_t most_cached_singles = 24;
-constexpr Index shortest_segment = 512;
+constexpr Index shortest_segment = 1280;
 constexpr Index longest_segment = 2048;
 
 }  // namespace
@@ -193,13 +193,35 @@ Neighbor RowPool::nearest(Id x) {
   return best;
 }
 
+// Distances between observations never change. So an observation need not read its row again while the nearest one
+// that it found there is still alone, or while a merged cluster is nearer than that was.
+std::optional<Neighbor> RowPool::recall_nearest_above(Id x) const {
+  constexpr Index most_worth_trying = 1024;
+  if (rows_[x].born > 0 || pooled_count_ > most_worth_trying) return std::nullopt;
+  const Id own = position_of(x);
+  Neighbor best;
+  for (const Segment& segment : std::span(segments_).subspan(own / segment_length_)) {
+    const std::vector<Pooled>& pooled = segment.pooled;
+    read_scattered(
+        std::ssize(pooled), [&](Index k) { return pooled[k].values + positions_[pooled[k].epoch][x]; },
+        [&](Index k, double value) {
+          if (pooled[k].position > own) best = std::min(best, Neighbor{slots_[pooled[k].position], value});
+        });
+  }
+  const Neighbor single = singles_above_[x];
+  if (single.id != no_id && rows_[single.id].born == 0) return std::min(best, single);
+  return best.distance < single.distance ? std::optional(best) : std::nullopt;
+}
+
 Neighbor RowPool::nearest_above(Id x) {
+  if (const auto recalled = recall_nearest_above(x)) return *recalled;
   Refresh work = begin_refresh(x);
   const Index from = position_of(x) + 1;
   // The higher half of an observation's row is contiguous in the input, and cheaper to read again than to keep.
   const bool fleeting = work.old.values == nullptr;
   if (fleeting) work.from = from;
   const Neighbor best = scan(work, from);
+  singles_above_[x] = {best.id != no_id && rows_[best.id].born == 0 ? best.id : no_id, best.distance};
   if (fleeting) {
     arena_.give_back(work.values);
   } else {
@@ -217,7 +239,7 @@ std::vector<Neighbor> RowPool::start_greedy() {
   ceilings_ = Buffer<double>(size());
   undercut_.resize(size());
   std::ranges::transform(neighbors, ceilings_.begin(), &Neighbor::distance);
-  return neighbors;
+  return singles_above_ = neighbors;
 }
 
 // Takes a cluster off the lists from which other rows are filled.
@@ -225,6 +247,7 @@ void RowPool::retire(Id x) {
   Segment& segment = segment_of(x);
   if (rows_[x].born > 0) {
     segment.pooled.erase(pooled_entry(x));
+    --pooled_count_;
     return;
   }
   std::erase(cached_singles_, x);
@@ -279,6 +302,7 @@ const RowPool::Merged& RowPool::merge(Id gone, Id kept) {
     if (work->old.values != nullptr && work->old.values != work->values) arena_.give_back(work->old.values);
   }
   ++merges_;
+  ++pooled_count_;
   values[own] = infinity;
   sizes_[own] = join.lower_size + join.higher_size;
   rows_[gone] = {.born = dead};

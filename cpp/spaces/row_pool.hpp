@@ -9,6 +9,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -88,6 +89,7 @@ class RowPool final : public Rows {
   void end_refresh(const Refresh& work);
   Neighbor scan(const Refresh& work, Index from);
   Neighbor least_of_segments(Index first) const;
+  std::optional<Neighbor> recall_nearest_above(Id x) const;
   void retire(Id x);
 
   const Reader& reader_;
@@ -99,6 +101,7 @@ class RowPool final : public Rows {
   Index segment_length_ = 0;
   Index length_ = 0;  // of a row in this epoch, with padding
   Id merges_ = 0;
+  Index pooled_count_ = 0;
   RowArena arena_;
   Merged merged_;
   std::vector<Row> rows_;                   // by slot
@@ -108,6 +111,8 @@ class RowPool final : public Rows {
   Buffer<double> ceilings_;
   std::vector<Id> undercut_;
   std::vector<Segment> segments_;
+  // By slot: the nearest higher observation at the last scan, or no_id and a bound on its distance.
+  std::vector<Neighbor> singles_above_;
   std::vector<Id> cached_singles_;  // the observations that have a row, oldest first
 };
 

@@ -89,6 +89,7 @@ void Team::announce() {
 void Team::share(const Loop& loop) {
   loop_ = loop;
   for (int thread = 0; thread < size(); ++thread) cursors_[thread].next.store(thread, std::memory_order_relaxed);
+  wanted_.store(loop.count, std::memory_order_relaxed);
   open_ = true;
   announce();
   work(0);
@@ -125,6 +126,7 @@ void Team::help(int thread) {
       --sleepers_;
     }
     seen = announcements_;
+    if (thread >= wanted_.load(std::memory_order_relaxed)) continue;  // Joining would only slow the others.
     // The leader closes a loop before it reads `helping_`, so a loop that is open now stays valid until we leave.
     ++helping_;
     if (open_) work(thread);

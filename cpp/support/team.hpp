@@ -96,6 +96,7 @@ class Team {
   double stage_end_ = 1;
   alignas(64) std::atomic<double> progress_ = 0;
   alignas(64) std::atomic<int> announcements_ = 0;
+  std::atomic<Index> wanted_ = 0;
   std::atomic<bool> open_ = false;
   std::atomic<bool> dismissed_ = false;
   std::atomic<int> sleepers_ = 0;
