@@ -35,6 +35,10 @@ test_spanning_trees = as_test(
     for n, d in ((1_000_000, 2), (1_000_000, 3), (200_000, 5), (50_000, 10), (20_000, 50))
 )
 
+test_row_pool = as_test(
+    Race(f"{method}, 60000 x 50", (blobs, 60_000, 50), linkages(method, peers=())) for method in ("complete", "average")
+)
+
 test_awkward = as_test(
     Race(f"{method}, {metric}, {n} x {d}, {table.__name__}", (table, n, d), linkages(method, metric, ()))
     for method, metric, n, d in PATHS
