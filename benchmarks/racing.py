@@ -43,7 +43,7 @@ def _first_call(call, data):
 
 
 def as_test(races):
-    """A pytest function that times each contender: the best of two calls, or of as many as fit in 0.15 s."""
+    """A pytest function that times each contender: the best of two slow calls, or of at least four."""
     entries = [pytest.param(race, who, id=f"{race.name} - {who}") for race in races for who in race.contenders]
 
     @pytest.mark.parametrize(("race", "who"), entries)
