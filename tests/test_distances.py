@@ -13,7 +13,7 @@ import fasthclust as fh
 SAME_BITS = ["euclidean", "sqeuclidean", "cityblock", "chebyshev", "canberra", "braycurtis", "hamming"]
 BOOLEAN = ["hamming", "jaccard", "dice", "rogerstanimoto", "russellrao", "sokalsneath", "yule"]
 # Around the edges of register tiles, panels, runs of features and blocks of the triangle.
-SHAPES = [(2, 1), (5, 3), (33, 64), (71, 129), (150, 300), (530, 2)]
+SHAPES = [(2, 1), (5, 3), (33, 64), (71, 129), (150, 300), (530, 2), (3, 512), (147, 641)]
 
 
 def table(shape, seed=0):
@@ -40,7 +40,7 @@ def test_boolean_distances_have_the_bits_of_scipy(metric, shape):
     assert_allclose(fh.pdist(x, metric, w=w), distance.pdist(x, metric, w=w), rtol=1e-13)
 
 
-@pytest.mark.parametrize("shape", SHAPES[1:5])
+@pytest.mark.parametrize("shape", [*SHAPES[1:5], SHAPES[-1]])
 @pytest.mark.parametrize("metric", ["cosine", "correlation"])
 def test_angles_agree_with_scipy_to_rounding(metric, shape):
     x, w = table(shape), weights(shape[1])
@@ -51,6 +51,38 @@ def test_angles_agree_with_scipy_to_rounding(metric, shape):
 def test_spearman_correlates_average_ranks():
     x = table((40, 25)).round(1)
     assert_allclose(fh.pdist(x, "spearman"), distance.pdist(stats.rankdata(x, axis=1), "correlation"), atol=1e-14)
+
+
+@pytest.mark.parametrize("shape", [(60, 7), (40, 640)])
+def test_spearman_rounds_only_after_its_sums_so_that_ties_are_exact(shape):
+    x = table(shape).round(1)
+    ranks = (2 * stats.rankdata(x, axis=1) - shape[1] - 1).astype(np.int64)
+    products = ranks @ ranks.T
+    expected = 1 - products / np.sqrt(np.outer(products.diagonal(), products.diagonal()))
+    assert_array_equal(fh.dist(x, "spearman").square(), expected)
+
+
+@pytest.mark.parametrize("decimals", [0, 12])
+@pytest.mark.parametrize("metric", [*SAME_BITS, *BOOLEAN[1:], "cosine", "pearson", "spearman", "js", "minkowski"])
+def test_a_small_array_gives_the_bits_of_nested_lists(metric, decimals):
+    x = np.abs(table((20, 12))).round(decimals)
+    assert_array_equal(fh.pdist(x, metric), fh.pdist(x.tolist(), metric))
+    assert_array_equal(fh.linkage(x, "average", metric), fh.linkage(x.tolist(), "average", metric))
+
+
+@pytest.mark.parametrize("features", [1, 6, 7])
+def test_estimated_variances_have_the_bits_of_numpy(features):
+    x = table((200, features)) * 37
+    assert_array_equal(fh.pdist(x, "seuclidean"), fh.pdist(x, "seuclidean", V=x.var(axis=0, ddof=1)))
+
+
+def test_mahalanobis_refuses_a_feature_that_is_a_sum_of_others_but_not_one_that_is_nearly_so():
+    x = table((30, 4))
+    x[:, 3] = x[:, 0] + 0.3 * x[:, 1]
+    with pytest.raises(ValueError, match="singular"):
+        fh.pdist(x, "mahalanobis")
+    x[:, 3] += 1e-4 * table(30, seed=1)
+    assert_allclose(fh.pdist(x, "mahalanobis"), distance.pdist(x, "mahalanobis"), rtol=1e-5)
 
 
 @pytest.mark.parametrize("metric", ["cosine", "correlation", "spearman", "mahalanobis", "jensenshannon"])

@@ -212,5 +212,5 @@ def test_an_array_that_arrives_misaligned_is_read_safely():
     """Dask unpickles arrays in place. The sanitizer is what notices a misaligned read."""
     x = points(30, 3)
     members = np.frombuffer(b"\0" + np.full(30, 2.0).tobytes(), offset=1)
-    source = _core.plain_source(x, "euclidean")
+    source = _core.stored(fh.pdist(x), len(x))
     assert_array_equal(*(_core.linkage(source, "ward", True, sizes, 1, None) for sizes in (members, members.copy())))

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "bindings/common.hpp"
+#include "bindings/distances.hpp"
 #include "cluster.hpp"
 
 namespace fasthclust {
@@ -30,9 +31,20 @@ Array<double> linkage(const Dissimilarities& source, std::string_view method, bo
   return result;
 }
 
+py::object plain_linkage(py::handle data, std::string_view method, std::string_view metric) {
+  const auto source = plain_source(data, metric);
+  if (!source) return py::none();
+  try {
+    return linkage(*source, method, false, std::nullopt, 0, py::none(), Options().most_rows_in_peer_order);
+  } catch (const BadPair&) {
+    return py::none();  // The general way meets it again, and names its cause.
+  }
+}
+
 }  // namespace
 
 void bind_clustering(py::module_& module) {
+  module.def("plain_linkage", &plain_linkage, py::arg("data"), py::arg("method"), py::arg("metric"));
   module.def("linkage", &linkage, py::arg("source"), py::arg("method"), py::arg("r_ties"), py::arg("members"),
              py::arg("threads"), py::arg("progress"),
              py::arg("most_rows_in_peer_order") = Options().most_rows_in_peer_order);

@@ -1,9 +1,12 @@
+#include "bindings/distances.hpp"
+
 #include <cmath>
 #include <optional>
 #include <stdexcept>
 #include <string_view>
 
 #include "bindings/common.hpp"
+#include "distance/features.hpp"
 #include "distance/metrics.hpp"
 #include "distance/pairwise.hpp"
 #include "distance/square_check.hpp"
@@ -75,24 +78,32 @@ py::object stored(const InPlace<T>& values, Index size, bool symmetric) {
   return owning(std::make_unique<StoredMatrix>(values.data(), size, layout), values);
 }
 
-// The short way in for a small array that needs no conversion, rescaling or explanation. None for any other.
-py::object plain_source(const py::array& array, std::string_view name) {
-  constexpr Index most_rows = 500;
-  const bool aligned = reinterpret_cast<std::uintptr_t>(array.data()) % alignof(double) == 0;
-  if (!InPlace<double>::check_(array) || !aligned || array.size() == 0 || array.size() > pair_count(most_rows))
-    return py::none();
-  const auto values = py::reinterpret_borrow<InPlace<double>>(array);
-  if (values.ndim() == 1) {
-    const auto size = static_cast<Index>(std::sqrt(2.0 * static_cast<double>(values.size()))) + 1;
-    return pair_count(size) == values.size() ? stored(values, size, false) : py::none();
-  }
-  if (values.ndim() != 2 || values.shape(0) < 2 || values.shape(0) > most_rows) return py::none();
-  const Magnitudes sizes = magnitudes_of(values);
-  const bool in_range = !sizes.has_nan && sizes.least >= least_plain && sizes.greatest <= greatest_plain;
-  // A square one might be a distance matrix.
-  if (!in_range || values.shape(0) == values.shape(1)) return py::none();
-  Team alone;
-  return owning(make_metric(name, observations_of(values), {}, alone), values);
+py::tuple near_one(const InPlace<double>& values) {
+  const Observations table = observations_of(values);
+  Array<double> scaled({table.size, table.features});
+  return py::make_tuple(scaled, bring_near_one(table, scaled.mutable_data()));
+}
+
+py::tuple without_units(const Array<double>& values) {
+  const Index size = values.ndim() == 2 ? values.shape(0) : 0;
+  require(size > 0 && values.shape(1) == size, "The matrix must be square.");
+  Array<double> matrix({size, size});
+  Array<double> units(size);
+  free_of_units({values.data(), size, size}, matrix.mutable_data(), units.mutable_data());
+  return py::make_tuple(matrix, units);
+}
+
+Array<double> whitened(const InPlace<double>& values, const Array<double>& units, const Array<double>& eigenvalues,
+                       const Array<double>& eigenvectors, int threads) {
+  const Observations table = observations_of(values);
+  const Index features = table.features;
+  require(units.size() == features && eigenvalues.size() == features && eigenvectors.size() == features * features,
+          "The spectrum does not fit the features.");
+  Array<double> points({table.size, features});
+  double* out = points.mutable_data();
+  run_job(0.1 * static_cast<double>(values.size() * features), threads, py::none(),
+          [&](Team& team) { whiten(table, units.data(), eigenvalues.data(), eigenvectors.data(), out, team); });
+  return points;
 }
 
 template <class T>
@@ -116,7 +127,7 @@ Array<double> condensed(const Dissimilarities& source, int threads, const py::ob
   require_memory(8.0 * static_cast<double>(pairs));
   Array<double> result(pairs);
   double* out = result.mutable_data();
-  run_job((source.cost() + 1) * static_cast<double>(pairs), threads, progress, [&](Team& team) {
+  run_job((source.cost() + 0.5) * static_cast<double>(pairs), threads, progress, [&](Team& team) {
     pairwise(source, out, team, 1);
     if (source.exponent() == 0) return;
     team.for_ranges(pairs, 1 << 16, [&](Index begin, Index end, int) {
@@ -132,7 +143,35 @@ Array<double> condensed(const Dissimilarities& source, int threads, const py::ob
   return result;
 }
 
+py::object plain_condensed(py::handle data, std::string_view name) {
+  const auto source = plain_source(data, name);
+  if (!source || source->stored() != nullptr) return py::none();
+  return condensed(*source, 0, py::none());
+}
+
 }  // namespace
+
+std::unique_ptr<Dissimilarities> plain_source(py::handle data, std::string_view metric) {
+  constexpr Index most_rows = 500;
+  // A subclass may hold a mask.
+  if (Py_TYPE(data.ptr()) != py::detail::npy_api::get().PyArray_Type_ || !InPlace<double>::check_(data)) return nullptr;
+  const auto values = py::reinterpret_borrow<InPlace<double>>(data);
+  const bool aligned = (values.flags() & py::detail::npy_api::NPY_ARRAY_ALIGNED_) != 0;
+  if (!aligned || values.size() == 0 || values.size() > pair_count(most_rows)) return nullptr;
+  if (values.ndim() == 1) {
+    const auto size = static_cast<Index>(std::sqrt(2.0 * static_cast<double>(values.size()))) + 1;
+    if (pair_count(size) != values.size()) return nullptr;
+    return std::make_unique<StoredMatrix>(values.data(), size, StoredMatrix::Layout::condensed);
+  }
+  if (values.ndim() != 2 || values.shape(0) < 2 || values.shape(0) > most_rows) return nullptr;
+  const Magnitudes sizes = magnitudes_of(values);
+  const bool in_range = !sizes.has_nan && sizes.least >= least_plain && sizes.greatest <= greatest_plain;
+  // A square one might be a distance matrix.
+  if (!in_range || values.shape(0) == values.shape(1)) return nullptr;
+  const Observations table = observations_of(values);
+  Team alone;
+  return make_metric(metric, table, {.has_ties = metric == "jensenshannon" && has_few_values(table)}, alone);
+}
 
 void bind_distances(py::module_& module) {
   py::class_<Dissimilarities>(module, "Dissimilarities", py::dynamic_attr())
@@ -149,7 +188,14 @@ void bind_distances(py::module_& module) {
   module.def("metric", &metric, py::arg("values").noconvert(), py::arg("name"), py::arg("weights").noconvert(),
              py::arg("spread").noconvert(), py::arg("has_missing"), py::arg("power"), py::arg("has_ties"),
              py::arg("exponent"), py::arg("threads"));
-  module.def("plain_source", &plain_source, py::arg("values").noconvert(), py::arg("name"));
+  module.def(
+      "has_few_values", [](const InPlace<double>& values) { return has_few_values(observations_of(values)); },
+      py::arg("values").noconvert());
+  module.def("near_one", &near_one, py::arg("values").noconvert());
+  module.def("without_units", &without_units, py::arg("matrix"));
+  module.def("whitened", &whitened, py::arg("values").noconvert(), py::arg("units"), py::arg("eigenvalues"),
+             py::arg("eigenvectors"), py::arg("threads"));
+  module.def("plain_condensed", &plain_condensed, py::arg("data"), py::arg("metric"));
   bind_matrices<double>(module);
   bind_matrices<float>(module);
   module.def("condensed", &condensed, py::arg("source"), py::arg("threads"), py::arg("progress"));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -48,8 +49,9 @@ void normalize(const Observations& table, bool centre, double* row) {
     Index first = 0;
     while (first < count - 1 && !counts(first)) ++first;
     const double origin = row[first];
-    const double mean =
-        weighted_sum([&](Index k) { return row[k] - origin; }) / weighted_sum([](Index) { return 1.0; });
+    const double weight =
+        table.weights != nullptr ? weighted_sum([](Index) { return 1.0; }) : static_cast<double>(count);
+    const double mean = weighted_sum([&](Index k) { return row[k] - origin; }) / weight;
     for (Index k = 0; k < count; ++k) row[k] = (row[k] - origin) - mean;
   }
   const double length = std::sqrt(weighted_sum([&](Index k) { return row[k] * row[k]; }));
@@ -173,23 +175,38 @@ class RankedTable {
 
 }  // namespace
 
-PointMetric::Parts angle(const Observations& table, Centring centring, Team& team) {
-  if (table.has_missing) return partial_angle(table, centring != Centring::none, team);
-  std::vector<double> self_dots(table.size);
-  const DistanceKernels& simd = kernels<DistanceKernels>();
+PointMetric::Parts angle(const Observations& table, bool centre, Team& team) {
+  if (table.has_missing) return partial_angle(table, centre, team);
   auto parts = parts_from_rows(Formula::unit_dot, table, table.features, team, [&](Index i, double* out) {
-    if (centring == Centring::ranks) {
-      rank(table.row(i), table.features, out);
-    } else {
-      std::copy_n(table.row(i), table.features, out);
-    }
-    normalize(table, centring == Centring::mean, out);
+    std::copy_n(table.row(i), table.features, out);
+    normalize(table, centre, out);
     for (Index k = 0; table.weights != nullptr && k < table.features; ++k) out[k] *= std::sqrt(table.weights[k]);
-    self_dots[i] = simd.self_dot(out, table.features);
+  });
+  std::vector<double> self_dots(table.size);
+  team.for_ranges(table.size, 8 * ceil_div(4096, table.features), [&](Index begin, Index end, int) {
+    kernels<DistanceKernels>().self_dots(parts.points.values + begin * table.features, end - begin, table.features,
+                                         self_dots.data() + begin);
   });
   parts.points.weights = nullptr;
   for (const double dot : self_dots) parts.points.least_self_dot = std::fmin(parts.points.least_self_dot, dot);
   if (std::ranges::none_of(self_dots, [](double dot) { return std::isnan(dot); })) parts.form = Embedding::Form::half;
+  return parts;
+}
+
+PointMetric::Parts spearman(const Observations& table, Team& team) {
+  const Index features = table.features;
+  require_memory(16.0 * static_cast<double>(table.size * features));
+  Buffer<double> directions(table.size * features);
+  std::atomic<bool> has_constant_row = false;
+  auto parts = parts_from_rows(Formula::rank_dot, table, features + 1, team, [&](Index i, double* out) {
+    rank(table.row(i), features, out);
+    out[features] = sum_over(features, [&](Index k) { return out[k] * out[k]; });
+    if (out[features] == 0) has_constant_row = true;
+    const double factor = 1 / std::sqrt(out[features]);
+    std::transform(out, out + features, directions.data() + i * features, [=](double x) { return x * factor; });
+  });
+  if (!has_constant_row) parts.form = Embedding::Form::half;
+  parts.embedded = std::move(directions);
   return parts;
 }
 

@@ -1,7 +1,6 @@
 // Cosine, Pearson and Spearman distances. A row with no direction, such as a constant one, gives NaN.
 #pragma once
 
-#include <cstdint>
 #include <memory>
 
 #include "distance/metrics.hpp"
@@ -9,10 +8,11 @@
 
 namespace fasthclust {
 
-enum class Centring : std::uint8_t { none, mean, ranks };
+// One minus the cosine between rows, which are centred first if asked.
+PointMetric::Parts angle(const Observations& table, bool centre, Team& team);
 
-// One minus the cosine between centred rows. `ranks` needs a table without gaps.
-PointMetric::Parts angle(const Observations& table, Centring centring, Team& team);
+// For a table without gaps or weights.
+PointMetric::Parts spearman(const Observations& table, Team& team);
 
 // Spearman distances that rank each pair's common features afresh.
 std::unique_ptr<Dissimilarities> partial_spearman(const Observations& table, Team& team);

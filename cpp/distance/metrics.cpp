@@ -130,9 +130,8 @@ PointMetric::Parts point_parts(std::string_view name, const Observations& table,
   if (name == "minkowski") return minkowski(table, options);
   if (name == "seuclidean") return standardized_euclidean(table, options);
   if (name == "jensenshannon") return jensen_shannon(table, options, team);
-  if (name == "cosine") return angle(table, Centring::none, team);
-  if (name == "correlation") return angle(table, Centring::mean, team);
-  if (name == "spearman") return angle(table, Centring::ranks, team);
+  if (name == "cosine" || name == "correlation") return angle(table, name == "correlation", team);
+  if (name == "spearman") return spearman(table, team);
   throw std::invalid_argument("There is no metric named " + std::string(name) + ".");
 }
 

@@ -16,6 +16,7 @@ static_assert(Columns::alignment % panel_width == 0);
 double nanoseconds_per_feature(Formula formula) {
   switch (formula) {
     case Formula::unit_dot:
+    case Formula::rank_dot:
       return 0.02;
     case Formula::seuclidean:
     case Formula::canberra:
@@ -114,7 +115,17 @@ double PointMetric::cost() const {
 
 std::optional<Embedding> PointMetric::embedding() const {
   if (!parts_.form) return std::nullopt;
-  return Embedding{parts_.points.values, parts_.points.features, *parts_.form};
+  const double* points = parts_.embedded.size() > 0 ? parts_.embedded.data() : parts_.points.values;
+  return Embedding{points, parts_.points.features, *parts_.form};
+}
+
+bool PointMetric::suits_patches() const { return kernel_.step != nullptr && parts_.points.features >= 500; }
+
+void PointMetric::measure(const Patch& patch, const Team& team) const {
+  for (Index from = 0; from < parts_.points.features; from += Patch::depth) {
+    team.checkpoint();
+    kernel_.step(parts_.points, patch, from);
+  }
 }
 
 std::unique_ptr<Columns> FunctionMetric::columns(std::span<const Id> ids) const {

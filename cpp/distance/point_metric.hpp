@@ -6,6 +6,7 @@
 #include "distance/dissimilarities.hpp"
 #include "simd/distance_kernels.hpp"
 #include "support/buffer.hpp"
+#include "support/team.hpp"
 
 namespace fasthclust {
 
@@ -23,6 +24,8 @@ class PointMetric final : public Dissimilarities {
     Buffer<double> storage{};        // what `points` refers to, unless that is the caller's table
     PairFunction careful = nullptr;  // asked, if given, where the kernel answers NaN
     std::optional<Embedding::Form> form = std::nullopt;
+    // NOLINTNEXTLINE(readability-redundant-member-init)
+    Buffer<double> embedded{};  // the points of `form`, if they are not those that the kernel reads
   };
 
   explicit PointMetric(Parts parts);
@@ -34,6 +37,10 @@ class PointMetric final : public Dissimilarities {
   double cost() const override;
   int exponent() const override { return parts_.exponent; }
   std::optional<Embedding> embedding() const override;
+
+  // Patches read the points in place. That pays if they are so long that a packed copy would not stay in the cache.
+  bool suits_patches() const;
+  void measure(const Patch& patch, const Team& team) const;
 
  private:
   class Panels;

@@ -2,6 +2,7 @@
 
 #include "simd/distance_terms.hpp"
 #include "simd/vector.hpp"
+#include "support/prefetch.hpp"
 
 namespace fasthclust {
 namespace {
@@ -73,17 +74,17 @@ struct Shape {
 
 // One tile's work on features [from, to). Between such runs the sums wait in `parked`.
 struct Run {
-  const double* columns;
+  const double* columns;  // at feature `from`
   Index column_count;
   Index from;
   Index to;
 };
 
-template <class M, int Rows>
+template <class M, int Rows, int Vectors = Shape<M>::vectors, Index PanelWidth = panel_width>
 XSIMD_INLINE void tile(const PointSet& points, const Id* rows, const Run& run, Doubles* parked, double* out,
                        Index stride) {
-  constexpr int vectors = Shape<M>::vectors;
-  constexpr int count = Rows * vectors * M::sums;
+  constexpr Index width = Vectors * double_lanes;
+  constexpr int count = Rows * Vectors * M::sums;
   const double* row[Rows];
   for (int r = 0; r < Rows; ++r) row[r] = points.values + rows[r] * points.stride;
   Doubles sum[count];
@@ -93,12 +94,12 @@ XSIMD_INLINE void tile(const PointSet& points, const Id* rows, const Run& run, D
     FASTHCLUST_UNROLL for (int s = 0; s < count; ++s) sum[s] = parked[s];
   }
   const auto column = [&](Index k, int v) {
-    return Doubles::load_aligned(run.columns + k * panel_width + v * double_lanes);
+    return Doubles::load_aligned(run.columns + (k - run.from) * PanelWidth + v * double_lanes);
   };
 
   for (Index k = run.from; k < run.to; ++k) {
-    FASTHCLUST_UNROLL for (int t = 0; t < Rows * vectors; ++t) {
-      M::add_feature(points, sum + t * M::sums, row[t / vectors][k], column(k, t % vectors), k, t % 2 == 1);
+    FASTHCLUST_UNROLL for (int t = 0; t < Rows * Vectors; ++t) {
+      M::add_feature(points, sum + t * M::sums, row[t / Vectors][k], column(k, t % Vectors), k, t % 2 == 1);
     }
   }
 
@@ -107,18 +108,18 @@ XSIMD_INLINE void tile(const PointSet& points, const Id* rows, const Run& run, D
     return;
   }
   // A tile that overhangs the last column goes through a buffer.
-  const bool whole = run.column_count >= Shape<M>::width;
-  double edge[Rows * Shape<M>::width];
+  const bool whole = run.column_count >= width;
+  double edge[Rows * width];
   double* const target = whole ? out : edge;
-  const Index target_stride = whole ? stride : Shape<M>::width;
-  FASTHCLUST_UNROLL for (int t = 0; t < Rows * vectors; ++t) {
-    const Doubles tail = M::has_tail ? column(run.to, t % vectors) : Doubles(0.0);
-    M::result(points, sum + t * M::sums, row[t / vectors] + run.to, tail)
-        .store_unaligned(target + t / vectors * target_stride + t % vectors * double_lanes);
+  const Index target_stride = whole ? stride : width;
+  FASTHCLUST_UNROLL for (int t = 0; t < Rows * Vectors; ++t) {
+    const Doubles tail = M::has_tail ? column(run.to, t % Vectors) : Doubles(0.0);
+    M::result(points, sum + t * M::sums, row[t / Vectors] + run.to, tail)
+        .store_unaligned(target + t / Vectors * target_stride + t % Vectors * double_lanes);
   }
   if (whole) return;
   for (int r = 0; r < Rows; ++r) {
-    for (Index c = 0; c < run.column_count; ++c) out[r * stride + c] = edge[r * Shape<M>::width + c];
+    for (Index c = 0; c < run.column_count; ++c) out[r * stride + c] = edge[r * width + c];
   }
 }
 
@@ -148,7 +149,8 @@ void whole_tiles(const PointSet points, const Id* rows, Index row_count, const d
       for (Index from = 0; from < points.features; from += depth) {
         Doubles* slot = parked;
         for (Index c = left; c < smaller(left + group, column_count); c += S::width) {
-          const Run run{column_at(points, panels, c), column_count - c, from, smaller(from + depth, points.features)};
+          const Run run{column_at(points, panels, c) + from * panel_width, column_count - c, from,
+                        smaller(from + depth, points.features)};
           for (Index r = top; r < smaller(top + band, row_count); r += S::rows) {
             tile<M, S::rows>(points, rows + r, run, slot, out + r * stride + c, stride);
             slot += S::rows * S::vectors * M::sums;
@@ -170,9 +172,47 @@ void block(const PointSet& points, const Id* rows, Index row_count, const double
   for (Index r = tiled; r < row_count; ++r) one_row<M>(points, rows + r, panels, column_count, out + r * stride);
 }
 
+// Packs one run of one narrow panel at a time, which stays in the first-level cache while the rows pass over it.
+template <class M>
+void step(const PointSet& shared, const Patch& patch, Index from) {
+  constexpr int vectors = 2;
+  constexpr int rows = Shape<M>::registers / vectors;
+  constexpr Index width = vectors * double_lanes;
+  static_assert(Patch::unit % width == 0);
+  const PointSet points = shared;
+  const Index to = smaller(from + Patch::depth, points.features);
+  alignas(64) double panel[(Patch::depth + 1) * width];
+  auto* slot = reinterpret_cast<Doubles*>(patch.sums);
+  // Runs are too short for the processor to foresee, so each tile asks for a few rows and columns of the next.
+  Index next_row = patch.top;
+  Index next_column = patch.left;
+  const auto fetch = [&](Index& next, Index end) {
+    if (next >= end) return;
+    const double* values = points.values + next++ * points.stride;
+    for (Index k = to; k < smaller(to + Patch::depth, points.features); k += 8) prefetch(values + k);
+  };
+  for (Index left = patch.left; left < patch.right; left += width) {
+    const double* columns[width];
+    for (Index c = 0; c < width; ++c) columns[c] = points.values + smaller(left + c, patch.right - 1) * points.stride;
+    for (Index k = from; k < to + Index{M::has_tail}; ++k) {
+      FASTHCLUST_UNROLL for (Index c = 0; c < width; ++c) panel[(k - from) * width + c] = columns[c][k];
+    }
+    const Index bottom = smaller(patch.bottom, smaller(left + width, patch.right) - 1);
+    for (Index top = patch.top; top < bottom; top += rows, slot += rows * vectors) {
+      fetch(next_row, smaller(patch.bottom, patch.left));
+      fetch(next_column, patch.right);
+      Id ids[rows];
+      for (int r = 0; r < rows; ++r) ids[r] = static_cast<Id>(smaller(top + r, bottom - 1));
+      tile<M, rows, vectors, width>(points, ids, {panel, patch.right - left, from, to}, slot,
+                                    patch.out + (top - patch.top) * Patch::stride + (left - patch.left), Patch::stride);
+    }
+  }
+}
+
 template <class M>
 DistanceKernel kernel() {
-  return {pair<M>, block<M>};
+  if constexpr (M::sums == 1 && !M::is_slow) return {pair<M>, block<M>, step<M>};
+  return {pair<M>, block<M>, nullptr};
 }
 
 template <class T>
@@ -210,6 +250,8 @@ DistanceKernel choose(Formula formula, bool weighted) {
       return kernel<Plain<JensenShannon<libm_log>>>();
     case Formula::unit_dot:
       return kernel<Plain<UnitDot>>();
+    case Formula::rank_dot:
+      return kernel<Plain<RankDot>>();
     case Formula::partial_cosine:
       return kernel<Weighted<PartialCosine>>();
     case Formula::partial_pearson:
@@ -222,10 +264,23 @@ DistanceKernel choose(Formula formula, bool weighted) {
   return kernel<Plain<PackedFlags>>();
 }
 
-double self_dot(const double* row, Index features) {
-  Doubles sum = 0.0;
-  for (Index k = 0; k < features; ++k) UnitDot::add({}, &sum, row[k], row[k], {});
-  return sum.first();
+// Several rows at a time, so that their additions overlap.
+void self_dots(const double* rows, Index count, Index features, double* out) {
+  constexpr int group = 8;
+  for (Index first = 0; first < count; first += group) {
+    const double* row[group];
+    Doubles sum[group];
+    for (int r = 0; r < group; ++r) {
+      row[r] = rows + smaller(first + r, count - 1) * features;
+      sum[r] = 0.0;
+    }
+    for (Index k = 0; k < features; ++k) {
+      FASTHCLUST_UNROLL for (int r = 0; r < group; ++r) UnitDot::add({}, sum + r, row[r][k], row[r][k], {});
+    }
+    FASTHCLUST_UNROLL for (int r = 0; r < group; ++r) {
+      if (first + r < count) out[first + r] = sum[r].first();
+    }
+  }
 }
 
 // Taking a value out moves the rank of each other value one step towards its own. Unequal ranks differ by 2 or more.
@@ -252,7 +307,7 @@ double spearman(const RankedRow& a, const RankedRow& b, Index padded_features) {
     aa = xsimd::fma(x, x, aa);
     bb = xsimd::fma(y, y, bb);
   }
-  return one_minus(xsimd::reduce_add(ab) / ::sqrt(xsimd::reduce_add(aa) * xsimd::reduce_add(bb))).first();
+  return from_rank_sums(xsimd::reduce_add(ab), xsimd::reduce_add(aa), xsimd::reduce_add(bb)).first();
 }
 
 Magnitudes magnitudes(const double* values, Index count) {
@@ -275,7 +330,7 @@ Magnitudes magnitudes(const double* values, Index count) {
 
 template <>
 const DistanceKernels& kernel_table<DistanceKernels, compiled_set>() {
-  static constexpr DistanceKernels table{choose, self_dot, spearman, magnitudes};
+  static constexpr DistanceKernels table{choose, self_dots, spearman, magnitudes};
   return table;
 }
 

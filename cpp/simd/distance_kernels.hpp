@@ -23,6 +23,7 @@ enum class Formula : std::uint8_t {
   jensenshannon,       // probabilities
   jensenshannon_libm,  // likewise, with the C library's logarithms, as SciPy has them
   unit_dot,            // unit vectors
+  rank_dot,            // centred whole ranks, and after the features the sum of their squares
   partial_cosine,      // unit vectors with gaps; NaN where digits would be lost
   partial_pearson,     // the same, centred
   flags,               // 0 and 1
@@ -49,11 +50,27 @@ struct PointSet {
 // Columns are packed in panels: entry k of a panel's column c is at [k * panel_width + c].
 inline constexpr Index panel_width = 32;
 
+// Rows [top, bottom) against columns [left, right) of the points, wherever the row comes before the column. Distance
+// (r, c) goes to out[(r - top) * stride + c - left]. `out` and `sums`, which is aligned, hold stride² entries each.
+struct Patch {
+  static constexpr Index stride = 128;
+  static constexpr Index depth = 128;  // the features that one step adds
+  static constexpr Index unit = 16;    // Tiles are full if the number of columns is a multiple of this.
+  Index top;
+  Index bottom;
+  Index left;
+  Index right;
+  double* sums;
+  double* out;
+};
+
 struct DistanceKernel {
   double (*pair)(const PointSet& points, Id i, Id j);
   // From `row_count` rows to the first `column_count` columns of consecutive panels, which are aligned.
   void (*block)(const PointSet& points, const Id* rows, Index row_count, const double* panels, Index column_count,
                 double* out, Index stride);
+  // Adds the features from `from` on to the sums, and after the last writes the distances. Null for some formulas.
+  void (*step)(const PointSet& points, const Patch& patch, Index from);
 };
 
 // Ranks counted as (values below) - (values above), with NaN for gaps and as padding to a multiple of 8,
@@ -72,7 +89,7 @@ struct Magnitudes {
 
 struct DistanceKernels {
   DistanceKernel (*choose)(Formula formula, bool weighted);
-  double (*self_dot)(const double* row, Index features);  // rounded as unit_dot rounds it
+  void (*self_dots)(const double* rows, Index count, Index features, double* out);  // as unit_dot rounds them
   double (*spearman)(const RankedRow& a, const RankedRow& b, Index padded_features);
   Magnitudes (*magnitudes)(const double* values, Index count);
 };

@@ -176,6 +176,16 @@ struct UnitDot : Term {
   static Doubles finish(const Doubles* sum, const auto& pair) { return one_minus(sum[0], pair.points.least_self_dot); }
 };
 
+// The sums of products of whole ranks are exact up to 300,000 features, so every processor gets the same bits.
+inline Doubles from_rank_sums(Doubles ab, Doubles aa, Doubles bb) { return one_minus(ab / xsimd::sqrt(aa * bb)); }
+
+struct RankDot : UnitDot {
+  static constexpr bool has_tail = true;
+  static Doubles finish(const Doubles* sum, const auto& pair) {
+    return from_rank_sums(sum[0], *pair.row_tail, pair.column_tail);
+  }
+};
+
 struct PartialCosine : Term {
   static constexpr int sums = 3;
   static void add(const PointSet&, Doubles* sum, Doubles a, Doubles b, Doubles w) {

@@ -35,8 +35,18 @@ def metric(
     exponent: int,
     threads: int,
 ) -> Dissimilarities: ...
-def plain_source(values: NDArray[np.generic], name: str) -> Dissimilarities | None:
-    """None unless this is small, C-ordered float64: a condensed vector, or an oblong table within `plain_range`."""
+def has_few_values(values: NDArray[np.float64]) -> bool: ...
+def near_one(values: NDArray[np.float64]) -> tuple[NDArray[np.float64], list[int]]:
+    """Each column over a power of two, which changes no digit and keeps squares in range; and the constant ones."""
+
+def without_units(matrix: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The symmetric part of a matrix in the units in which its diagonal is 1, and those units."""
+
+def whitened(
+    values: NDArray[np.float64], units: ArrayLike, eigenvalues: ArrayLike, eigenvectors: ArrayLike, threads: int
+) -> NDArray[np.float64]: ...
+def plain_condensed(data: object, metric: str) -> NDArray[np.float64] | None:
+    """None unless this is a small, oblong, C-ordered array of float64 within `plain_range`."""
 
 def stored(values: NDArray[np.floating], size: int, symmetric: bool = False) -> Dissimilarities: ...
 def asymmetry(values: NDArray[np.floating], threads: int) -> tuple[float, int, int]:
@@ -47,6 +57,9 @@ def condensed(
 ) -> NDArray[np.float64]: ...
 
 # Clustering
+
+def plain_linkage(data: object, method: str, metric: str) -> NDArray[np.float64] | None:
+    """As `plain_condensed`, but takes a condensed vector too, and is None if a dissimilarity is unusable."""
 
 def linkage(
     source: Dissimilarities,

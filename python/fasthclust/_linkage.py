@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
-
 from fasthclust import _core
 from fasthclust._control import Progress, Reporter, thread_count
-from fasthclust._distances import Metric, Source, as_source, metric_name
+from fasthclust._distances import PLAIN_METRICS, Metric, Source, as_source, metric_name
 from fasthclust._input import FloatArray
 from fasthclust._tree import optimal_leaf_order
 
 METHODS = ("single", "complete", "average", "weighted", "ward", "centroid", "median")
 GEOMETRIC_METHODS = ("ward", "centroid", "median")
 
-_PLAIN_METRICS = {
-    method: (None, "euclidean", *(() if method in GEOMETRIC_METHODS else ("correlation", "cosine", "cityblock")))
+_PLAIN_METRICS: dict[str, dict[Metric, str]] = {
+    method: {None: "euclidean", "euclidean": "euclidean"} if method in GEOMETRIC_METHODS else PLAIN_METRICS
     for method in METHODS
 }
 
@@ -71,14 +69,13 @@ def linkage(
     """
     # At 30 rows, the general way in would take longer than the clustering. This one takes at most 500 rows, too few
     # to need a progress bar or advice on memory.
-    is_plain = type(y) is np.ndarray and threads is None and progress is None and not (options or optimal_ordering)
-    if is_plain and method in METHODS and metric in _PLAIN_METRICS[method]:
-        native = _core.plain_source(y, metric or "euclidean")  # type: ignore[arg-type]
-        if native is not None:
-            try:
-                return _core.linkage(native, method, False, None, 0, None)
-            except _core.BadPair:
-                pass  # The general way meets it again, and names its cause.
+    if threads is None and progress is None and not (options or optimal_ordering):
+        try:
+            name = _PLAIN_METRICS[method].get(metric)
+        except (KeyError, TypeError):  # The general way says what is wrong with the method or the metric.
+            name = None
+        if name and (Z := _core.plain_linkage(y, method, name)) is not None:
+            return Z
 
     check_method(method)
     source = as_source(y, metric, like_r=False, options=options, threads=threads, progress=progress)

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
-
-import numpy as np
 
 from fasthclust import _core
 from fasthclust._control import Progress, Reporter, thread_count
-from fasthclust._distances.metrics import Metric, r_spelling
+from fasthclust._distances.metrics import PLAIN_METRICS, Metric, r_spelling
 from fasthclust._distances.result import Distances
 from fasthclust._distances.source import as_source, measure
 from fasthclust._input import Axis, FloatArray, as_table, read_table_or_feature
@@ -49,6 +48,10 @@ def pdist(
     >>> fh.pdist([[0, 0], [3, 0], [0, 4]])
     array([3., 4., 5.])
     """
+    if threads is None and progress is None and not options and isinstance(metric, str) and metric in PLAIN_METRICS:
+        distances = _core.plain_condensed(X, PLAIN_METRICS[metric])
+        if distances is not None:
+            return distances
     workers = thread_count(threads)
     table = as_table(X, allow_missing=False)
     source = measure(table, metric, options, False, workers, progress, allow_undefined=True)
@@ -110,7 +113,7 @@ def dist(
         source = measure(table, r_spelling(metric), options, True, workers, progress, scaled=scale)
     with Reporter(progress, "Distances") as report:
         values = _core.condensed(source.native, workers, report)
-    worst = int(np.argmax(values))  # the first NaN, if there is one
-    if not np.isfinite(values[worst]):
+    worst = int(values.argmax())  # the first NaN, if there is one
+    if not math.isfinite(values[worst]):
         raise source.refusal(*condensed_pair(source.size, worst), values[worst])
     return Distances(values, source.labels, source.metric, source.options)

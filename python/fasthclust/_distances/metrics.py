@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from numbers import Real
 from typing import Any, TypeAlias
 
@@ -44,6 +44,13 @@ _ALIASES = {
 }
 _NAMES = {alias: name for name, aliases in _ALIASES.items() for alias in (name, *aliases)}
 
+# The core's name for each metric that, without options, needs nothing estimated from the table.
+PLAIN_METRICS: dict[Metric, str] = {
+    alias: "euclidean" if name == "minkowski" else name
+    for alias, name in ((None, "euclidean"), *_NAMES.items())
+    if name not in ("seuclidean", "mahalanobis")
+}
+
 # R takes any start of these that is unique.
 _R_NAMES = ("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski", "pearson", "spearman")
 
@@ -55,9 +62,11 @@ _SCALED_UP_FOR_GAPS = {"euclidean", "sqeuclidean", "seuclidean", "cityblock", "m
 _EXACT_TIES_UP_TO = 30_000  # rows
 
 
-def completed(start: Any, names: Iterable[str]) -> Any:
+def completed(start: Any, names: Collection[str]) -> Any:
     """The only one of `names` that begins with `start`, as R matches arguments; otherwise `start` itself."""
-    matches = [name for name in names if isinstance(start, str) and name.startswith(start)]
+    if not isinstance(start, str) or start in names:
+        return start
+    matches = [name for name in names if name.startswith(start)]
     return matches[0] if len(matches) == 1 else start
 
 
@@ -80,16 +89,16 @@ def metric_name(metric: str | None) -> str:
         return "euclidean"
     if not isinstance(metric, str):
         raise TypeError(f"metric must be a name or a callable, not {metric!r}.")
-    if not is_metric_name(metric):
+    if (name := _NAMES.get(metric.lower())) is None:
         raise ValueError(f"Unknown metric {metric!r}. Choose from: {', '.join(_ALIASES)}; or pass a callable.")
-    return _NAMES[metric.lower()]
+    return name
 
 
 def native_metric(
     table: Table, name: str, options: Mapping[str, Any], like_r: bool, threads: int
 ) -> _core.Dissimilarities:
     """The core's metric `name` over a table."""
-    options = _known_options(name, options)
+    options = options and _known_options(name, options)
     weights = join_weights(options["w"], table, "w", allow_zero=True) if "w" in options else None
     power = _power(options["p"]) if "p" in options else 2.0
     spread = None
@@ -107,7 +116,7 @@ def native_metric(
         elif name in ("euclidean", "sqeuclidean") and weights is None and len(table.values) > _EXACT_TIES_UP_TO:
             table = _stretched_over_empty_features(table)
 
-    has_ties = name in ("minkowski", "mahalanobis", "jensenshannon") and _has_few_values(table.values)
+    has_ties = name in ("minkowski", "mahalanobis", "jensenshannon") and _core.has_few_values(table.values)
     if name == "seuclidean":
         table, spread = variances(table, options.get("V"))
         if table.has_missing:
@@ -117,7 +126,7 @@ def native_metric(
         if has_ties:
             spread = np.ascontiguousarray(matrix.T)
         else:
-            table, name = whiten(table, matrix), "euclidean"
+            table, name = whiten(table, matrix, threads), "euclidean"
     elif name == "chebyshev" and weights is not None:
         weights = np.sign(weights)
     elif name == "canberra" and like_r:
@@ -160,10 +169,4 @@ def _stretched_over_empty_features(table: Table) -> Table:
     reduced, _ = _without_empty_features(table, None)
     if reduced.has_missing:
         return table
-    return reduced._replace(values=reduced.values * math.sqrt(table.values.size / reduced.values.size))
-
-
-def _has_few_values(values: FloatArray) -> bool:
-    """Whether values repeat so often that different pairs will tie, and only the peers' own arithmetic will do."""
-    sample = values[:: max(len(values) // 256, 1), :64]
-    return 4 * len(np.unique(sample)) <= 3 * sample.size
+    return reduced.holding(reduced.values * math.sqrt(table.values.size / reduced.values.size))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from fasthclust import _core
 from fasthclust._input import FloatArray, Table, name_one
+from fasthclust._input.table import is_plain
 
 # Doubling the data multiplies a distance by 2 to this power. The metrics left out need no rescaling.
 _DEGREES = {
@@ -33,12 +34,12 @@ _LEAST_SQUARED = 2.0**-440
 
 def rescale(table: Table, metric: str) -> tuple[FloatArray, int]:
     """The values to measure, and the power of two by which their distances must be multiplied."""
-    if metric not in _DEGREES:
+    if metric not in _DEGREES or table.in_plain_range is table.values:
         return table.values, 0
     least, greatest, _ = _core.magnitudes(table.values)
-    least_plain, greatest_plain = _core.plain_range
-    if least >= least_plain and greatest <= greatest_plain:
+    if is_plain(least, greatest):
         return table.values, 0
+    least_plain, greatest_plain = _core.plain_range
     floor = _LEAST_SQUARED if metric in _SQUARING else _LEAST_SUBTRACTED
     values, shift = table.values, 0
     if least < floor or not least_plain <= greatest <= greatest_plain:

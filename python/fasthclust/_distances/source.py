@@ -169,7 +169,11 @@ def _call_on_pairs(table: Table, metric: Callable[..., Any], options: Mapping[st
 def _refuse_undefined_rows(table: Table, name: str, metric: str | None) -> None:
     if not table.has_missing and name not in ("correlation", "spearman", "cosine", "jensenshannon"):
         return
-    low, high = np.fmin.reduce(table.values, axis=1), np.fmax.reduce(table.values, axis=1)
+    values = table.values
+    # A row whose ends differ is neither constant nor all zero.
+    if not table.has_missing and name != "jensenshannon" and (values[:, 0] != values[:, -1]).all():
+        return
+    low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
     if np.isnan(low).any():
         raise ValueError(
             f"Every value is missing in {table.name(np.isnan(low))}. Drop them. "

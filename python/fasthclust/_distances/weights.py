@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from fasthclust import _core
 from fasthclust._input import FloatArray, Table, as_floats, join_numbers, name_some
-from fasthclust._input.table import near_one
 
 _ROUNDING = 1e-13
 _WEIGHT_LIMIT = 1e100
@@ -28,7 +28,10 @@ def variances(table: Table, given: Any) -> tuple[Table, FloatArray]:
     if given is not None:
         return table, join_weights(given, table, "V", allow_zero=False)
     table = _in_own_units(table, "seuclidean")
-    return table, np.nanvar(table.values, axis=0, ddof=1)
+    if table.has_missing:
+        return table, np.nanvar(table.values, axis=0, ddof=1)
+    deviations = _deviations(table.values)
+    return table, np.add.reduce(deviations * deviations) / (len(deviations) - 1.0)
 
 
 def inverse_covariance(table: Table, given: Any) -> tuple[Table, FloatArray]:
@@ -40,41 +43,56 @@ def inverse_covariance(table: Table, given: Any) -> tuple[Table, FloatArray]:
             raise ValueError(
                 f"VI must be a finite matrix of shape {(features, features)}; its shape is {matrix.shape}."
             )
-        if _spectrum(matrix)[0][0] < -np.sqrt(_ROUNDING):
+        if _least_eigenvalue(matrix) < -np.sqrt(_ROUNDING):
             raise ValueError("VI must be positive semidefinite, as the inverse of a covariance matrix is.")
         return table, matrix
     if count > features:
         table = _in_own_units(table, "mahalanobis")
-        covariance = np.atleast_2d(np.cov(table.values.T))
-        if _spectrum(covariance)[0][0] > _ROUNDING:
-            return table, np.asarray(np.linalg.inv(covariance).T, dtype=np.float64)
+        deviations = _deviations(table.values)
+        inverse = _inverse(deviations.T.dot(deviations) * (1 / (count - 1)))
+        if inverse is not None:
+            return table, inverse.T
     raise ValueError(
         f"The covariance matrix of {count:,} observations in {features:,} features is singular. mahalanobis needs "
         "more observations than features, and no feature that is a combination of others; or pass VI."
     )
 
 
-def whiten(table: Table, matrix: FloatArray) -> Table:
+def whiten(table: Table, matrix: FloatArray, threads: int) -> Table:
     """Points whose Euclidean distances are the Mahalanobis distances under an inverse covariance."""
-    eigenvalues, axes = _spectrum(matrix)
-    # Unlike a BLAS product, einsum rounds every row alike, so that duplicates stay duplicates.
-    values = np.einsum("ij,jk->ik", table.values - table.values[0], axes * np.sqrt(np.maximum(eigenvalues, 0)))
-    return table._replace(values=np.ascontiguousarray(values))
+    scaled, units = _core.without_units(matrix)
+    eigenvalues, eigenvectors = np.linalg.eigh(scaled)
+    return table.holding(_core.whitened(table.values, units, eigenvalues, eigenvectors, threads))
 
 
-def _spectrum(matrix: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """Rising eigenvalues L, free of the features' units, and axes A for which the symmetric part is A L A'."""
-    units = np.sqrt(np.abs(matrix.diagonal()))
-    units[units == 0] = 1
-    eigenvalues, vectors = np.linalg.eigh((matrix + matrix.T) / 2 / np.outer(units, units))
-    return eigenvalues, units[:, np.newaxis] * vectors
+def _deviations(values: FloatArray) -> FloatArray:
+    """Rounded as in NumPy's `var` and `cov`, which take longer to read their arguments than to do a small table."""
+    deviations: FloatArray = values - np.add.reduce(values) / float(len(values))
+    return deviations
+
+
+def _inverse(covariance: FloatArray) -> FloatArray | None:
+    """None if the matrix is singular, to within rounding."""
+    try:
+        inverse = np.asarray(np.linalg.inv(covariance), dtype=np.float64)
+    except np.linalg.LinAlgError:
+        return None
+    # The trace of this product is at least the reciprocal of the least eigenvalue, and far cheaper.
+    inflation = (covariance * inverse).ravel()
+    is_regular = inflation.dot(inflation) < 1 / _ROUNDING or _least_eigenvalue(covariance) > _ROUNDING
+    return inverse if is_regular else None
+
+
+def _least_eigenvalue(matrix: FloatArray) -> float:
+    """Of the symmetric part, free of the features' units."""
+    return float(np.linalg.eigvalsh(_core.without_units(matrix)[0])[0])
 
 
 def _in_own_units(table: Table, metric: str) -> Table:
-    values, varies = near_one(table.values)
-    if not varies.all():
+    values, constant = _core.near_one(table.values)
+    if constant:
         raise ValueError(
-            f"{metric} is undefined because of constant features: "
-            f"{name_some(table.feature_labels, np.flatnonzero(~varies))}. Drop them."
+            f"{metric} is undefined because of constant features: {name_some(table.feature_labels, constant)}. "
+            "Drop them."
         )
-    return table._replace(values=values)
+    return table.holding(values)

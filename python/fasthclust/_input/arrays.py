@@ -12,9 +12,13 @@ from fasthclust._input.kinds import is_sparse
 
 FloatArray: TypeAlias = NDArray[np.float64]
 
+_KEPT = (np.dtype(np.float64), np.dtype(np.float32))
+
 
 def as_floats(data: Any, what: str = "The data") -> NDArray[Any]:
     """`data` as an array of float64, or of float32 if that is what it holds. It is copied only if it must be."""
+    if type(data) is np.ndarray and data.dtype in _KEPT and data.flags.aligned:
+        return data
     if is_sparse(data):
         data = _dense(data)
     elif isinstance(data, list | tuple) and any(isinstance(row, np.ma.MaskedArray) for row in data):
@@ -25,8 +29,8 @@ def as_floats(data: Any, what: str = "The data") -> NDArray[Any]:
         array = np.asarray(data)
     except ValueError as error:
         raise ValueError(f"{what} must have rows of equal length.") from error
-    if array.dtype in (np.float64, np.float32) and array.flags.aligned:
-        return array
+    if array is not data:
+        return as_floats(array, what)
     if array.dtype.kind == "O":
         return _objects_as_floats(array, what)
     if array.dtype.kind == "c":
@@ -35,7 +39,7 @@ def as_floats(data: Any, what: str = "The data") -> NDArray[Any]:
         found = "text" if array.dtype.kind in "SUT" else f"values of type {array.dtype}"
         raise ValueError(f"{what} must hold numbers, but holds {found}.")
     _core.require_memory(8.0 * array.size)
-    return array.astype(np.float64)
+    return np.array(array, dtype=np.float64)
 
 
 def is_missing(objects: NDArray[Any]) -> NDArray[np.bool_]:

@@ -11,6 +11,8 @@ from fasthclust._input.arrays import as_floats
 from fasthclust._input.kinds import is_pandas
 from fasthclust._input.labels import Labels, name_some
 
+_SMALL = 10_000  # cells
+
 
 def eager_frame(data: Any) -> Any:
     """A narwhals view of a frame that is not from pandas."""
@@ -31,6 +33,9 @@ def read_frame(data: Any, label_column: Any) -> tuple[NDArray[Any], Labels, Labe
 def _read_pandas(frame: Any, label_column: Any) -> tuple[NDArray[Any], Labels, Labels]:
     if label_column is not None:
         frame = frame.set_index(label_column)
+    # Asking for the types takes longer than converting a small frame on trial.
+    if len(frame.index) * len(frame.columns) <= _SMALL and (values := frame.to_numpy()).dtype == np.float64:
+        return values, frame.index, frame.columns
     dtypes = frame.dtypes.tolist()
     if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in set(dtypes)):
         values = frame.to_numpy(dtype=np.float32 if set(dtypes) == {np.dtype(np.float32)} else np.float64)
@@ -59,6 +64,8 @@ def _read_narwhals(frame: Any, label_column: Any) -> tuple[NDArray[Any], Labels,
         labels = frame[label_column].to_list()
         frame = frame.drop(label_column)
     schema = frame.schema
+    if {type(dtype) for dtype in schema.values()} in ({narwhals.Float64}, {narwhals.Int64}):
+        return as_floats(frame.to_numpy()), labels, frame.columns
     others = [name for name, dtype in schema.items() if not (dtype.is_numeric() or dtype == narwhals.Boolean)]
     _refuse_columns([name for name in others if frame[name].null_count() < len(frame)])
     values = np.full(frame.shape, np.nan, order="F")

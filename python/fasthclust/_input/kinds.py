@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import sys
+from operator import attrgetter
 
 
 def is_pandas(data: object, *class_names: str) -> bool:
     pandas = sys.modules.get("pandas")
-    return pandas is not None and isinstance(data, tuple(getattr(pandas, name) for name in class_names))
+    return pandas is not None and isinstance(data, attrgetter(*class_names)(pandas))
 
 
 def is_series(data: object) -> bool:

@@ -35,6 +35,11 @@ class Table(NamedTuple):
     feature_labels: Labels
     has_missing: bool
     noun: str = "row"  # what an observation was in the caller's table
+    in_plain_range: FloatArray | None = None  # an array that needs no rescaling: `values`, until that is replaced
+
+    def holding(self, values: FloatArray) -> Table:
+        """The same table with other values, which have the same shape and gaps."""
+        return Table(values, self.labels, self.feature_labels, self.has_missing, self.noun)
 
     def name(self, flagged: ArrayLike, kind: str = "") -> str:
         """The flagged observations for a message, as in "2 rows: 'a', 'b'"."""
@@ -45,7 +50,9 @@ class Table(NamedTuple):
 
 def read_numbers(data: Any, label_column: Any = None) -> Numbers:
     """The numbers and labels of any supported container."""
-    if isinstance(data, Numbers | Table):
+    if isinstance(data, Numbers):
+        return data
+    if isinstance(data, Table):
         return Numbers(*data[:3])
     if type(data) is not np.ndarray and is_frame(data) and not is_pandas(data, "Series"):
         return Numbers(*read_frame(data, label_column))
@@ -78,7 +85,7 @@ def as_table(
     """
     if of not in ("rows", "columns"):
         raise ValueError(f'of must be "rows" or "columns", not {of!r}.')
-    if not isinstance(scale, bool | np.bool_):
+    if not isinstance(scale, (bool, np.bool_)):
         raise ValueError(f"scale must be True or False, not {scale!r}.")
     values, labels, feature_labels = read_numbers(data, label_column)
     noun = data.noun if isinstance(data, Table) else "row"
@@ -91,18 +98,23 @@ def as_table(
         raise ValueError(f"The table has no {'rows' if len(values) == 0 else 'columns'}: its shape is {values.shape}.")
     if of == "columns":
         values, labels, feature_labels, noun = values.T, feature_labels, labels, "column" if noun == "row" else "row"
-    if values.dtype != np.float64 or not values.flags.c_contiguous:
+    if values.dtype.type is not np.float64 or not values.flags.c_contiguous:
         _core.require_memory(8.0 * values.size)
         values = np.ascontiguousarray(values, dtype=np.float64)
 
-    _, greatest, has_missing = _core.magnitudes(values)
-    table = Table(values, labels, feature_labels, has_missing, noun)
+    least, greatest, has_missing = _core.magnitudes(values)
+    table = Table(values, labels, feature_labels, has_missing, noun, values if is_plain(least, greatest) else None)
     if greatest == np.inf or (has_missing and not allow_missing):
         _refuse_non_finite(table)
     if scale:
         scaled = standardize(values)
         return table._replace(values=scaled, has_missing=bool(np.isnan(scaled).any()))
     return table
+
+
+def is_plain(least: float, greatest: float) -> bool:
+    """Whether magnitudes between these can be subtracted, squared and summed without rescaling."""
+    return least >= _core.plain_range[0] and greatest <= _core.plain_range[1]
 
 
 def _refuse_non_finite(table: Table) -> None:
@@ -118,16 +130,10 @@ def _refuse_non_finite(table: Table) -> None:
     )
 
 
-def near_one(values: FloatArray) -> tuple[FloatArray, NDArray[np.bool_]]:
-    """Each column over a power of two, which changes no digit and keeps squares in range; and which columns vary."""
-    low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
-    return np.ldexp(values, -np.frexp(np.fmax(-low, high))[1]), low < high
-
-
 def standardize(values: FloatArray) -> FloatArray:
     """Z-scores of each column, as R's `scale` gives them. A constant column becomes missing."""
     _core.require_memory(17.0 * values.size)
-    scores, varies = near_one(values)
+    scores, constant = _core.near_one(np.ascontiguousarray(values, dtype=np.float64))
     missing = np.isnan(scores)
     count = np.maximum(len(values) - missing.sum(axis=0), 2)
     scores[missing] = 0
@@ -135,6 +141,7 @@ def standardize(values: FloatArray) -> FloatArray:
     scores -= (scores.sum(axis=0, dtype=np.longdouble) / count).astype(np.float64)
     scores[missing] = 0
     spread = np.sqrt(np.square(scores).sum(axis=0, dtype=np.longdouble).astype(np.float64) / (count - 1))
-    scores /= np.where(varies, spread, np.nan)
+    spread[constant] = np.nan
+    scores /= spread
     scores[missing] = np.nan
     return scores
