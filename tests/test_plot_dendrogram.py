@@ -205,3 +205,24 @@ def test_a_frame_of_one_variable_colours_by_label():
 def test_a_palette_that_names_no_category_is_refused():
     with pytest.raises(ValueError, match="The palette names '1', '2', but the variable has 1, 2"):
         fh.plot.dendrogram(FOUR, color_by=[1, 1, 2, 2], palette={"1": "red", "2": "blue"})
+
+
+def test_a_variable_gives_way_only_where_its_default_colours_are_taken():
+    sheet = {"first": list("abcd"), "second": list("aeee"), "third": list("afff"), "again": list("dcba")}
+    keys = legends(fh.plot.dendrogram(FOUR, annotations=sheet, palettes={"third": {"a": "#0072b2"}}))
+    assert keys["first"] == keys["again"] == legends(fh.plot.dendrogram(FOUR, color_by=sheet["first"]))[""]
+    assert set(keys["second"].values()).isdisjoint(keys["first"].values())
+    assert keys["third"]["a"] == "#0072b2"
+    assert keys["third"]["f"] not in [*keys["first"].values(), *keys["second"].values()]
+
+
+def test_numbered_groups_have_the_colours_of_a_cut_only_if_they_are_that_cut():
+    keys = legends(fh.plot.dendrogram(FOUR, k=2, annotations={"batch": [1, 2, 1, 2], "found": [1, 1, 2, 2]}))
+    assert keys["found"] == keys["cluster"]
+    assert set(keys["batch"].values()).isdisjoint(keys["cluster"].values())
+
+
+def test_more_categories_than_free_colours_still_differ_within_each_variable():
+    sheet = {name: [f"{name}{i}" for i in range(35)] for name in "xyz"}
+    keys = legends(fh.plot.dendrogram(random_tree(35), annotations=sheet))
+    assert [len(set(key.values())) for key in keys.values()] == [35] * 3

@@ -185,3 +185,15 @@ def test_a_distance_matrix_is_clustered_only_as_what_it_is(table):
 def test_bad_arguments_are_named(table, arguments, message):
     with pytest.raises(ValueError, match=message):
         fh.plot.heatmap(table, **arguments)
+
+
+def test_different_variables_get_different_colours(table):
+    samples = {"sex": list("FFMMFM"), "site": list("pqrpqr"), "batch": [1, 2, 1, 2, 1, 2], "stage": [1, 1, 2, 2, 3, 3]}
+    genes = {"pathway": list("uvwxyz") * 2, "kind": ["coding", "other"] * 6}
+    result = fh.plot.heatmap(table, col_annotations=samples, row_annotations=genes, col_k=2)
+    keys = legends(result.axes["heatmap"])
+    colors = [color for key in keys.values() for color in key.values()]
+    assert len(set(colors)) == len(colors) == 20
+    for name, values in samples.items():
+        drawn = [color_at(result.axes[f"col_annotations[{name}]"], x, 0.5) for x in range(6)]
+        assert drawn == [keys[name][str(values[column])] for column in result.col_order]

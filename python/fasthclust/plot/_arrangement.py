@@ -12,6 +12,7 @@ from fasthclust._input import Labels, label_list, name_some, positions_of
 from fasthclust._tree import Tree, TreeLike, as_tree
 from fasthclust.plot._colors import Coloring, Palette, Palettes, color_variable, color_variables
 from fasthclust.plot._cuts import Cut, cut_tree, given_clusters
+from fasthclust.plot._figure_colors import FigureColors
 
 
 class Request(NamedTuple):
@@ -44,6 +45,7 @@ def arrange(
     cluster: Callable[[], Tree],
     palettes: Palettes,
     cluster_palette: Palette,
+    colors: FigureColors,
 ) -> Arrangement:
     """Calls `cluster` if the request leaves the order open, after the cheaper arguments have been checked."""
     prefix = request.prefix
@@ -70,13 +72,17 @@ def arrange(
         order = _read_order(request.order, labels, count, f"{prefix}order")
     else:
         order = np.arange(count) if groups is None else np.argsort(groups.codes, kind="stable")
-    strips = [strip.take(order) for strip in strips]
 
     cut = None if tree is None else cut_tree(tree, request.k, request.h, cluster_palette, prefix)
+    if cut is not None:
+        colors.reserve(cut.clusters)
+    strips = [colors.set_apart(strip.take(order)) for strip in strips]
     dividers = [each.codes for each in (groups and groups.take(order), cut and cut.clusters) if each]
     changes = np.diff(np.reshape(dividers, (-1, count)), axis=1).any(axis=0)
     if request.clusters is not None:
-        cut = given_clusters(request.clusters, labels, order, f"{prefix}clusters", cluster_palette, palettes, strips)
+        cut = given_clusters(
+            request.clusters, labels, order, f"{prefix}clusters", cluster_palette, palettes, strips, colors
+        )
         if tree is None:
             strips, cut = [cut.clusters, *strips], None
     return Arrangement(order, tree, cut, np.r_[0, np.cumsum(changes)], strips)

@@ -49,11 +49,15 @@ Key: TypeAlias = Swatches | Scale
 
 
 class Coloring(NamedTuple):
-    """Observation i has the colour `table[codes[i]]`. Codes rise with the variable, and missing values come last."""
+    """Observation i has the colour `table[codes[i]]`. Codes rise with the variable, and missing values come last.
+
+    `defaults` lists the code and the name of each category whose colour the caller did not choose.
+    """
 
     codes: NDArray[np.intp]
     table: FloatArray
     key: Key
+    defaults: tuple[tuple[int, Any], ...] = ()
 
     @property
     def colors(self) -> FloatArray:
@@ -214,7 +218,9 @@ def _color_categories(variable: Variable, palette: Palette, absent: tuple[str, s
     names.append(absent[0])
     used = np.unique(codes).tolist()
     key = Swatches(_title(variable), tuple(names[code] for code in used), tuple(to_hex(table[code]) for code in used))
-    return Coloring(codes, table, key)
+    if palette is not None and not isinstance(palette, Mapping):
+        return Coloring(codes, table, key)
+    return Coloring(codes, table, key, tuple(each for each in enumerate(levels) if each[1] not in (palette or ())))
 
 
 def _level_colors(levels: list[Any], palette: Palette, title: str) -> FloatArray:

@@ -9,6 +9,7 @@ import numpy as np
 from fasthclust._input import Labels
 from fasthclust._tree import Tree
 from fasthclust.plot._colors import Coloring, Key, Palette, Palettes, Swatches, color_clusters
+from fasthclust.plot._figure_colors import FigureColors
 from fasthclust.plot._geometry import cut_height
 
 _MOST_LISTED = 20
@@ -32,9 +33,19 @@ def cut_tree(tree: Tree, k: int | None, h: float | None, palette: Palette, prefi
 
 
 def given_clusters(
-    clusters: Any, labels: Labels, order: Any, what: str, palette: Palette, palettes: Palettes, beside: list[Coloring]
+    clusters: Any,
+    labels: Labels,
+    order: Any,
+    what: str,
+    palette: Palette,
+    palettes: Palettes,
+    beside: list[Coloring],
+    colors: FigureColors,
 ) -> Cut:
-    return Cut(color_clusters(clusters, labels, len(order), what, palette, palettes, beside).take(order), None)
+    return Cut(
+        colors.set_apart(color_clusters(clusters, labels, len(order), what, palette, palettes, beside).take(order)),
+        None,
+    )
 
 
 def branch_keys(cut: Cut | None, title: str | None = None) -> list[Key]:

@@ -12,6 +12,7 @@ from fasthclust._tree import Tree, TreeLike, as_tree
 from fasthclust.plot._circular import draw_circular
 from fasthclust.plot._colors import Palette, Palettes, color_variable, color_variables
 from fasthclust.plot._cuts import branch_keys, cut_tree, given_clusters
+from fasthclust.plot._figure_colors import FigureColors
 from fasthclust.plot._geometry import Skeleton, skeleton
 from fasthclust.plot._labels import MOST_BY_DEFAULT, LeafLabels, choose_labels, names_all
 from fasthclust.plot._node_text import read_node_text
@@ -108,15 +109,21 @@ def dendrogram(
     if size is not None and ax is not None:
         raise ValueError("Give either size or ax: given axes have a size already.")
 
-    strips = [each.take(order) for each in color_variables(annotations, tree.labels, count, "annotations", palettes)]
-    if color_by is not None:
-        color_by = color_variable(color_by, tree.labels, count, "color_by", palette, palettes).take(order)
-    variables = [coloring for coloring in (color_by, *strips) if coloring is not None]
+    colors = FigureColors()
     cut = cut_tree(tree, k, h, cluster_palette)
+    if cut is not None:
+        colors.reserve(cut.clusters)
+    if color_by is not None:
+        color_by = colors.set_apart(
+            color_variable(color_by, tree.labels, count, "color_by", palette, palettes).take(order)
+        )
+    strips = color_variables(annotations, tree.labels, count, "annotations", palettes)
+    strips = [colors.set_apart(strip.take(order)) for strip in strips]
+    variables = [coloring for coloring in (color_by, *strips) if coloring is not None]
     if clusters is not None:
         if cut is not None:
             raise ValueError("Colour the branches by one of k, h and clusters.")
-        cut = given_clusters(clusters, tree.labels, order, "clusters", cluster_palette, palettes, variables)
+        cut = given_clusters(clusters, tree.labels, order, "clusters", cluster_palette, palettes, variables, colors)
     shape = skeleton(tree, tips=None if truncate is None else min(truncate, count), hang=hang)
     texts = _tip_labels(tree, shape, labels, _MOST_CIRCULAR_LABELS if orientation == "circular" else MOST_BY_DEFAULT)
     node_text = read_node_text(node_text, count)

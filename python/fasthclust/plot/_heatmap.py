@@ -19,6 +19,7 @@ from fasthclust._input import Axis, FloatArray, Table, as_table, per_observation
 from fasthclust._tree import Tree, TreeLike
 from fasthclust.plot._arrangement import Request, arrange
 from fasthclust.plot._colors import Palette, Palettes
+from fasthclust.plot._figure_colors import FigureColors
 from fasthclust.plot._heatmap_drawing import Edge, draw_heatmap
 from fasthclust.plot._labels import choose_labels
 from fasthclust.plot._panel import main_size
@@ -177,14 +178,8 @@ def heatmap(
     colors = value_scale(table.values, center, limits, cmap, value_label)
 
     cluster = partial(_cluster, table, scale, optimal_ordering, threads, progress)
-    rows = arrange(
-        Request("row_", row_tree, row_order, row_groups, row_k, row_h, row_clusters, row_annotations),
-        table.labels,
-        table.values.shape[0],
-        partial(cluster, "rows", row_method or method, row_metric or metric),
-        palettes,
-        cluster_palette,
-    )
+    # Columns are mostly the samples, whose variables recur in other figures, so they have the first choice of colours.
+    in_use = FigureColors()
     columns = arrange(
         Request("col_", col_tree, col_order, col_groups, col_k, col_h, col_clusters, col_annotations),
         table.feature_labels,
@@ -192,6 +187,16 @@ def heatmap(
         partial(cluster, "columns", col_method or method, col_metric or metric),
         palettes,
         cluster_palette,
+        in_use,
+    )
+    rows = arrange(
+        Request("row_", row_tree, row_order, row_groups, row_k, row_h, row_clusters, row_annotations),
+        table.labels,
+        table.values.shape[0],
+        partial(cluster, "rows", row_method or method, row_metric or metric),
+        palettes,
+        cluster_palette,
+        in_use,
     )
     values = table.values[np.ix_(rows.order, columns.order)]
     row_texts = choose_labels(row_labels, table.labels, rows.order, _MOST_LABELS, "row_labels")

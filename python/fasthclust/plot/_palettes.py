@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from functools import cache
+from functools import lru_cache
 
 import matplotlib
 import numpy as np
@@ -59,6 +59,15 @@ def category_colors(count: int, first_name: str) -> FloatArray:
     return colors[:count]
 
 
+def free_colors(taken: list[str], count: int) -> FloatArray:
+    """Up to `count` colours besides those taken: the rest of the ring, and then those farthest from all."""
+    ring = [color for color in _CATEGORIES if color not in taken]
+    base = tuple(dict.fromkeys([*_CLUSTERS, *_CATEGORIES, *taken]))
+    if count <= len(ring) or len(base) >= _MOST_CHOSEN:
+        return rgb(ring)[:count]
+    return np.concatenate([rgb(ring), np.rint(255 * _farthest_first(base)[len(base) :]) / 255])[:count]
+
+
 def ramp(name: str) -> Colormap:
     """A one-hue scale for the continuous variable of this name, without the shades too pale to write in."""
     return ListedColormap(matplotlib.colormaps[_RAMPS[_pick(name, len(_RAMPS))]](np.linspace(0.33, 1, 192)))
@@ -82,7 +91,7 @@ def _spread_colors(start: int, count: int) -> FloatArray:
     return np.asarray(colors * np.minimum(0.66 / lightness(colors), 1)[:, None])
 
 
-@cache
+@lru_cache
 def _farthest_first(base: tuple[str, ...]) -> FloatArray:
     """`base`, then in turn the colour that is farthest from all before it for the eye that sees it worst."""
     taken = rgb([INK, MISSING, UNASSIGNED, "white", *base])
