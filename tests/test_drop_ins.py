@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.cluster import hierarchy
 from scipy.spatial import distance
 from sklearn.base import clone
-from sklearn.metrics import adjusted_rand_score, pairwise_distances
+from sklearn.metrics import pairwise_distances
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -70,7 +70,8 @@ def test_the_estimator_keeps_the_conventions_of_scikit_learn(estimator, check):
 )
 @pytest.mark.parametrize(
     ("linkage", "metric"),
-    [("ward", "euclidean"), ("average", "manhattan"), ("complete", "precomputed"), ("average", pairwise_distances)],
+    [("ward", "euclidean"), ("average", "manhattan"), ("complete", "precomputed"), ("average", pairwise_distances)]
+    + [("single", metric) for metric in ("euclidean", "l1", "canberra", "cosine", "sqeuclidean", "precomputed")],
 )
 def test_the_estimator_has_the_attributes_of_scikit_learn(linkage, metric, cut):
     data = distance.squareform(distance.pdist(X)) if metric == "precomputed" else X
@@ -78,6 +79,20 @@ def test_the_estimator_has_the_attributes_of_scikit_learn(linkage, metric, cut):
     theirs = sklearn.cluster.AgglomerativeClustering(linkage=linkage, metric=metric, compute_distances=True, **cut)
     for name in (name for name in vars(theirs.fit(data)) if name.endswith("_")):
         assert_allclose(getattr(ours, name), getattr(theirs, name), err_msg=name)
+
+
+@pytest.mark.parametrize(
+    ("shape", "metric"),
+    [((2, 1), "l2"), ((4000, 2), "l2"), ((2000, 12), "l2"), ((1500, 300), "l2"), ((4000, 150), "l1")],
+)
+def test_single_linkage_numbers_its_clusters_like_scikit_learn_on_larger_tables(shape, metric):
+    data = np.random.default_rng(0).normal(size=shape)
+    settings = {"n_clusters": min(40, len(data)), "linkage": "single", "metric": metric}
+    ours = AgglomerativeClustering(**settings).fit(data)
+    theirs = sklearn.cluster.AgglomerativeClustering(**settings).fit(data)
+    np.testing.assert_array_equal(ours.children_, theirs.children_)
+    np.testing.assert_array_equal(ours.labels_, theirs.labels_)
+    assert (ours.tree_.Z[:, 0] < ours.tree_.Z[:, 1]).all()
 
 
 def test_the_estimator_has_the_defaults_of_scikit_learn():
@@ -91,7 +106,7 @@ def test_the_estimator_works_in_a_pipeline_with_a_cache(tmp_path):
     estimator = AgglomerativeClustering(5, linkage="single", memory=str(tmp_path))
     labels = make_pipeline(StandardScaler().set_output(transform="pandas"), estimator).fit_predict(frame)
     expected = sklearn.cluster.AgglomerativeClustering(5, linkage="single").fit(StandardScaler().fit_transform(X))
-    assert adjusted_rand_score(labels, expected.labels_) == 1
+    np.testing.assert_array_equal(labels, expected.labels_)
     assert list(estimator.tree_.labels) == list(frame.index)
     assert list(estimator.feature_names_in_) == list("abcd")
     assert list(tmp_path.rglob("output.pkl"))

@@ -112,3 +112,17 @@ def test_damaged_text_is_refused_or_gives_a_tree_that_survives_the_round_trip():
         trees += 1
         assert read(tree.to_newick()).labels == tree.labels
     assert trees > 100
+
+
+@pytest.mark.parametrize(
+    "length", [0.0, -0.0, 0.1, -7.0, 1e-4, 9.9e-5, 1e15, 1e16, 2.0**53 + 2, 1.234e-300, 5e-324, 1e300]
+)
+def test_lengths_are_written_as_python_writes_them(length):
+    assert fh.Tree([[0, 1, 2 * length, 2]], ["%s", "%"]).to_newick() == f"(%s:{length!r},%:{length!r});"
+
+
+def test_all_white_space_is_dropped_around_labels_and_columns_count_characters():
+    for space in filter(str.isspace, map(chr, range(0x3100))):
+        assert read(f"({space}à{space}:{space}1{space},…\udc80:1);").labels == ["à", "…\udc80"]
+    with pytest.raises(ValueError, match="line 1, column 7, at"):
+        read("(é,樹木));")

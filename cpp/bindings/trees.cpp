@@ -4,12 +4,15 @@
 #include <string>
 
 #include "bindings/common.hpp"
+#include "cluster.hpp"
 #include "support/resources.hpp"
 #include "tree/cophenetic.hpp"
 #include "tree/criteria.hpp"
 #include "tree/cuts.hpp"
 #include "tree/hierarchy.hpp"
+#include "tree/newick.hpp"
 #include "tree/optimal_order.hpp"
+#include "tree/prim_order.hpp"
 #include "tree/untangle.hpp"
 
 namespace fasthclust {
@@ -159,9 +162,52 @@ py::array pruned(const Hierarchy& tree, const Array<bool>& kept) {
   return to_array<double>(tree.pruned_linkage(view(kept, tree.leaves()))).attr("reshape")(-1, 4);
 }
 
+Array<double> prim_ordered_linkage(const Dissimilarities& source, int threads, const py::object& progress) {
+  if (source.size() < 2) throw py::value_error("clustering needs at least two observations");
+  Options options;
+  options.rule = Update::single;
+  options.peer = Options::Peer::scipy;
+  Array<double> linkage({source.size() - 1, Index{4}});
+  run_job(pair_count(source.size()) * (source.cost() + 2), threads, progress,
+          [&, rows = linkage.mutable_data()](Team& team) {
+            write_linkage_in_prim_order(cluster(source, options, team), rows);
+          });
+  return linkage;
+}
+
+py::object decode_label(const NewickTree::Label& label) {
+  if (!label) return py::none();
+  const auto text =
+      py::reinterpret_steal<py::object>(PyUnicode_DecodeUTF8(label->data(), std::ssize(*label), "surrogatepass"));
+  if (!text) throw py::error_already_set();
+  return label->find('\'') == std::string_view::npos ? text : text.attr("replace")("''", "'");
+}
+
+py::dict parse_newick(std::string_view text, const py::function& refuse) {
+  NewickTree tree;
+  try {
+    tree = read_newick(text, [](const std::string& digits) {
+      const double number = PyOS_string_to_double(digits.c_str(), nullptr, nullptr);
+      if (PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0) throw py::error_already_set();
+      return number;
+    });
+  } catch (const BadNewick& error) {
+    refuse(error.position, error.problem);
+  }
+  py::list labels;
+  for (const auto& label : tree.labels) labels.append(decode_label(label));
+  const Array<double> merges({static_cast<Index>(tree.merges.size()), Index{4}},
+                             tree.merges.empty() ? nullptr : tree.merges[0].data());
+  return py::dict("labels"_a = labels, "merges"_a = merges, "nearest"_a = tree.nearest, "furthest"_a = tree.furthest,
+                  "extent"_a = tree.extent, "branches"_a = tree.branches, "bare_branches"_a = tree.bare_branches,
+                  "first_bare"_a = decode_label(tree.first_bare));
+}
+
 }  // namespace
 
 void bind_trees(py::module_& module) {
+  module.def("prim_ordered_linkage", &prim_ordered_linkage, "source"_a, "threads"_a, "progress"_a);
+  module.def("parse_newick", &parse_newick, "text"_a, "refuse"_a);
   py::class_<Hierarchy>(module, "Hierarchy")
       .def(py::init(&check_linkage), "linkage"_a, "counts"_a = true)
       .def_property_readonly("leaves", &Hierarchy::leaves)
@@ -184,6 +230,7 @@ void bind_trees(py::module_& module) {
       .def("correlate_with_tree", &correlate_with_tree, "scores"_a, "other"_a, "other_scores"_a, "partners"_a,
            "threads"_a, "progress"_a)
       .def("linkage", &linkage_of)
+      .def("newick_template", &newick_template)
       .def("optimally_ordered", &optimally_ordered, "dissimilarities"_a, "threads"_a, "progress"_a)
       .def("rotated", &rotated, "targets"_a)
       .def("untangled", &untangled, "other"_a, "partners"_a, "power"_a, "fixed"_a, "threads"_a, "progress"_a)

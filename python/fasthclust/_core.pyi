@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -101,6 +102,9 @@ class Hierarchy:
     def depths(self) -> NDArray[np.int64]:
         """How many merges lie above each node."""
 
+    def newick_template(self) -> str:
+        """Newick text with "%s" in the place of each label."""
+
     def fold(self, leaf_values: ArrayLike, how: str) -> NDArray[np.float64]:
         """A value for every node: the "sum", "mean", "min" or "max" of the values of its two children."""
 
@@ -147,6 +151,14 @@ class Hierarchy:
     def pruned(self, kept: ArrayLike) -> NDArray[np.float64]: ...
 
 # Judging
+
+def prim_ordered_linkage(
+    source: Dissimilarities, threads: int, progress: Callable[[float], None] | None
+) -> NDArray[np.float64]:
+    """Single linkage, each row starting with the cluster that Prim's algorithm reaches first from observation 0."""
+
+def parse_newick(text: bytes, refuse: Callable[[int, str], object]) -> dict[str, Any]:
+    """The fields of the core's `NewickTree`. For bad text, `refuse` gets the byte and the problem, and must raise."""
 
 def divide(
     source: Dissimilarities, threads: int, progress: Callable[[float], None] | None

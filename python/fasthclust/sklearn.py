@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fasthclust import _linkage
-from fasthclust._control import Progress
-from fasthclust._distances import UNNAMED, Metric
-from fasthclust._input import read_numbers
+from fasthclust import _core, _linkage
+from fasthclust._control import Progress, Reporter, thread_count
+from fasthclust._distances import UNNAMED, Metric, as_source, metric_name
+from fasthclust._input import FloatArray, read_numbers
 from fasthclust._tree import Tree
 
 try:
@@ -23,6 +23,26 @@ except ImportError as error:
     raise ImportError("fasthclust.sklearn needs scikit-learn 1.6 or later: pip install scikit-learn") from error
 
 __all__ = ["AgglomerativeClustering"]
+
+# Under these metrics scikit-learn has a single linkage of its own, which orders the two nodes of a merge its own way.
+_PRIM_METRICS = frozenset(
+    {
+        "braycurtis",
+        "canberra",
+        "chebyshev",
+        "cityblock",
+        "dice",
+        "euclidean",
+        "hamming",
+        "jaccard",
+        "mahalanobis",
+        "minkowski",
+        "rogerstanimoto",
+        "russellrao",
+        "seuclidean",
+        "sokalsneath",
+    }
+)
 
 
 class AgglomerativeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
@@ -104,14 +124,15 @@ class AgglomerativeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc
             data, metric = metric(values), "precomputed"
         elif metric == "precomputed":
             data = X
-        build = check_memory(self.memory).cache(_linkage.linkage, ignore=["threads", "progress"])
+        build = check_memory(self.memory).cache(_merges, ignore=["threads", "progress"])
         # The cache compares arguments by value, and must tell the default metric from a named one too.
         Z = build(
             data, self.linkage, None if metric is UNNAMED else metric, threads=self.threads, progress=self.progress
         )
 
-        self.tree_ = Tree(Z, numbers.row_labels, self.linkage, None if metric == "precomputed" else metric)
         self.children_ = Z[:, :2].astype(np.intp)
+        Z = np.column_stack([np.sort(Z[:, :2]), Z[:, 2:]])
+        self.tree_ = Tree(Z, numbers.row_labels, self.linkage, None if metric == "precomputed" else metric)
         self.distances_ = Z[:, 2].copy()
         self.n_leaves_ = len(Z) + 1
         self.n_connected_components_ = 1
@@ -146,6 +167,15 @@ class AgglomerativeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc
             raise ValueError(f"n_clusters must be a whole number from 1 to n_samples={count}, not {clusters!r}.")
         if clusters is None and not (isinstance(threshold, Real) and not math.isnan(threshold)):
             raise ValueError(f"distance_threshold must be a number, not {threshold!r}.")
+
+
+def _merges(data: Any, method: str, metric: str | None, threads: int | None, progress: Progress) -> FloatArray:
+    """The linkage matrix, with the nodes of each row in scikit-learn's order."""
+    if method != "single" or metric == "precomputed" or metric_name(metric) not in _PRIM_METRICS:
+        return _linkage.linkage(data, method, metric, threads=threads, progress=progress)
+    source = as_source(data, metric, like_r=False, threads=threads, progress=progress)
+    with source as native, Reporter(progress, "Clustering") as report:
+        return _core.prim_ordered_linkage(native, thread_count(threads), report)
 
 
 def _labels(tree: Tree, children: NDArray[np.intp], clusters: int) -> NDArray[np.intp]:
