@@ -119,6 +119,31 @@ def test_diana_is_the_textbooks_beside_far_outliers(features):
     np.testing.assert_allclose(fh.diana(x).cophenetic(), textbook_diana(squareform(pdist(x))))
 
 
+def diana_order(square, party):
+    """The leaf order, with each sum taken from left to right, as R takes it."""
+    if len(party) == 1:
+        return party
+
+    def total(i, group):
+        return np.cumsum(square[i, sorted(group)])[-1]
+
+    splinter = [party.pop(np.argmax([total(i, party) for i in party]))]
+    while len(party) > 1:
+        gains = [total(i, party) / (len(party) - 1) - total(i, splinter) / len(splinter) for i in party]
+        if max(gains) <= 0:
+            break
+        splinter.append(party.pop(np.argmax(gains)))
+    return [leaf for part in sorted([party, sorted(splinter)]) for leaf in diana_order(square, part)]
+
+
+@pytest.mark.parametrize("groups", [1, 3])
+@pytest.mark.parametrize("distance", [0.1, 0.7, 2**0.5])
+def test_diana_lets_rounding_decide_among_equal_distances_as_in_r(distance, groups):
+    group = np.arange(45) % groups
+    square = np.where(group[:, None] == group, distance, 3.3) * (1 - np.eye(45))
+    assert fh.diana(squareform(square)).order.tolist() == diana_order(square, list(range(45)))
+
+
 def test_diana_does_not_depend_on_threads_and_takes_many_duplicates():
     x = np.random.default_rng(0).normal(size=(3000, 3))
     x[:1500] = 0.1

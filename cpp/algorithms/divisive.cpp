@@ -25,6 +25,7 @@ struct Cluster {
   Index parent;         // the split that made it, or -1
   Index summed_size;    // its ancestor's size when the sums were last made afresh
   double summed_scale;  // and the largest of those sums
+  bool equidistant;     // known to have one distance between all members, so that their textbook scores are equal
 };
 
 struct Split {
@@ -49,7 +50,7 @@ class Divider {
 
   Division run() {
     const Index n = source_.size();
-    std::vector<Cluster> pending{{0, n, -1, n, infinity}};
+    std::vector<Cluster> pending{{0, n, -1, n, infinity, false}};
     double separated = 0;
     while (!pending.empty()) {
       enter(pending.back());
@@ -60,7 +61,8 @@ class Divider {
       splits_.push_back({cluster_.begin + left - 1, cluster_.parent, diameter});
       for (const auto& [offset, size] : {std::pair{Index{0}, left}, std::pair{left, cluster_.size - left}}) {
         if (size > 1)
-          pending.push_back({cluster_.begin + offset, size, split, cluster_.summed_size, cluster_.summed_scale});
+          pending.push_back({cluster_.begin + offset, size, split, cluster_.summed_size, cluster_.summed_scale,
+                             cluster_.equidistant});
       }
       separated += static_cast<double>(left * (cluster_.size - left));
       team_.report(separated / static_cast<double>(pair_count(n)));
@@ -168,6 +170,7 @@ class Divider {
   Index settle(double least) {
     Index best = -1;
     Index last = -1;
+    Index level_rows = 0;
     double top = splinter_size_ == 0 ? -infinity : 0;
     for (Index i = 0; i < cluster_.size; ++i) {
       if (moved_[i] || score_[i] < least) continue;
@@ -178,7 +181,15 @@ class Divider {
         top = value;
         best = i;
       }
+      if (cluster_.equidistant) return best;
+      const auto row = std::span(row_).first(cluster_.size);
+      const auto is_level = [&](double distance) { return distance == row[i == 0 ? 1 : 0]; };
+      if (level_rows == i && std::ranges::all_of(row.first(i), is_level) &&
+          std::ranges::all_of(row.subspan(i + 1), is_level)) {
+        ++level_rows;
+      }
     }
+    cluster_.equidistant = level_rows == cluster_.size;
     return best;
   }
 
