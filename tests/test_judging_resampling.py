@@ -11,7 +11,7 @@ from sklearn.cluster import KMeans
 from sklearn.mixture import GaussianMixture
 
 import fasthclust as fh
-from fasthclust._judging import support
+from fasthclust._judging import components, support
 from fasthclust._judging.multiscale import fit_scales
 
 R = json.loads((Path(__file__).parent / "reference" / "judging.json").read_text())
@@ -187,6 +187,9 @@ def test_bootstrap_is_pvclusts_within_monte_carlo_error():
         ("centroid", "euclidean"),
         ("mcquitty", "manhattan"),
         ("ward.D", "sqeuclidean"),
+        ("average", "seuclidean"),
+        ("centroid", "seuclidean"),
+        ("average", "canberra"),
     ],
 )
 def test_replicates_side_by_side_are_the_trees_of_the_resampled_tables(method, metric, missing):
@@ -195,7 +198,7 @@ def test_replicates_side_by_side_are_the_trees_of_the_resampled_tables(method, m
     x[random.random(x.shape) < missing] = np.nan
     tree = fh.hclust(x, method, metric)
     job, _ = support._plan(fh._input.as_table(x), tree, method, metric, 2)
-    assert isinstance(job, support._SideBySide)
+    assert isinstance(job, support._SideBySide) == (metric != "seuclidean" or not missing)
     expected = support._OneByOne(x, tree, method, metric, 1)((37, 150), np.random.default_rng(1))
     np.testing.assert_array_equal(job((37, 150), np.random.default_rng(1)), expected)
 
@@ -235,3 +238,31 @@ def test_a_constant_feature_does_no_harm():
 def test_too_few_features_cannot_be_resampled():
     with pytest.raises(ValueError, match="2 features at these scales"):
         fh.bootstrap(X[:, :2], metric="euclidean")
+
+
+@pytest.mark.parametrize("unit", [1, 1e-200, 1e200])
+@pytest.mark.parametrize("shape", [(700, 9), (9, 700), (9, 9)])
+def test_principal_components_are_those_of_the_singular_value_decomposition(shape, unit, monkeypatch):
+    monkeypatch.setattr(components, "_PRODUCTS_PER_STEP", 1)
+    x = np.random.default_rng(0).normal(size=shape) * np.geomspace(1, 1e-3, shape[1])
+    x[:, 1] = 0
+    x -= x.mean(axis=0)
+    scores, axes = components.principal_components(x * unit)
+    left, spreads, _ = np.linalg.svd(x, full_matrices=False)
+    np.testing.assert_allclose(abs(scores / unit), abs(left * spreads), atol=1e-9)
+    np.testing.assert_allclose(scores / unit @ axes, x, atol=1e-12)
+
+
+@pytest.mark.parametrize("missing", [0, 0.1, 0.7])
+@pytest.mark.parametrize("metric", ["canberra", "maximum", "binary", "braycurtis", "hamming", "minkowski"])
+@pytest.mark.parametrize("method", ["average", "centroid"])
+def test_replicates_of_sparse_tables_are_the_trees_of_the_resampled_tables(method, metric, missing):
+    random = np.random.default_rng(0)
+    x = random.normal(1, 1, (9, 103)) * (random.random((9, 103)) < 0.7)
+    x[random.random(x.shape) < missing] = np.nan
+    tree = fh.hclust(x, method, metric)
+    job, _ = support._plan(fh._input.as_table(x), tree, method, metric, 2)
+    assert isinstance(job, support._SideBySide)
+    expected = support._OneByOne(x, tree, method, metric, 1)((37, 80), np.random.default_rng(1))
+    assert expected[-1] > 0
+    np.testing.assert_array_equal(job((37, 80), np.random.default_rng(1)), expected)

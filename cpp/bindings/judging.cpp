@@ -51,7 +51,8 @@ py::tuple separation(const Dissimilarities& source, const Array<Id>& cell_of, co
 }
 
 ResampledTable resampled_table(const Array<double>& values, std::string_view metric) {
-  constexpr std::array metrics{"euclidean", "sqeuclidean", "cityblock", "cosine", "correlation"};
+  constexpr std::array metrics{"euclidean", "sqeuclidean", "cityblock",  "cosine",  "correlation",
+                               "chebyshev", "canberra",    "braycurtis", "hamming", "jaccard"};
   require_memory(3.0 * static_cast<double>(values.nbytes()));
   return {values.data(), values.shape(0), values.shape(1), named<SummedMetric>(metric, metrics)};
 }

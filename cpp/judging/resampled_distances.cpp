@@ -11,13 +11,32 @@ namespace {
 constexpr Index replicates = ResampledDistances::replicates;
 constexpr Index feature_step = ResamplingKernels::most_features;
 
-// What is summed for each pair (x, y), over the features that both have.
+// What is summed for each pair (x, y), over the features that both have. Divisors come after the other layers.
 enum Layer : std::uint8_t { terms, common, x_squares, y_squares, x_values, y_values };
 
 Index layer_count(const ResampledTable& table) {
-  if (!table.has_missing) return terms + 1;
-  if (!table.is_angular()) return common + 1;
+  if (!table.has_missing || !table.is_angular()) return 1 + Index{table.has_missing} + Index{table.has_divisors};
   return (table.metric == SummedMetric::cosine ? y_squares : y_values) + 1;
+}
+
+ResamplingKernels::Term main_term(SummedMetric metric) {
+  using Term = ResamplingKernels::Term;
+  switch (metric) {
+    case SummedMetric::cosine:
+    case SummedMetric::correlation:
+      return Term::product;
+    case SummedMetric::euclidean:
+    case SummedMetric::sqeuclidean:
+      return Term::squared_difference;
+    case SummedMetric::chebyshev:
+      return Term::largest_difference;
+    case SummedMetric::canberra:
+      return Term::relative_difference;
+    case SummedMetric::hamming:
+      return Term::unequal;
+    default:
+      return Term::absolute_difference;
+  }
 }
 
 // The root of a sum of squares about the mean. It is NaN if the values were constant, to within rounding.
@@ -36,6 +55,8 @@ ResampledTable::ResampledTable(const double* data, Index rows, Index features, S
       features(features),
       metric(metric),
       has_missing(std::any_of(data, data + rows * features, [](double value) { return std::isnan(value); })),
+      has_divisors(metric == SummedMetric::braycurtis || metric == SummedMetric::jaccard ||
+                   (metric == SummedMetric::canberra && std::count(data, data + rows * features, 0.0) > 1)),
       values(data, data + rows * features),
       squares(is_angular() ? values.size() : 0),
       present(has_missing ? rows * features : features, 1.0) {
@@ -64,17 +85,21 @@ void ResampledDistances::resample(const Id* draws, Index count, Index size, cons
   for (Index r = 0; r < count; ++r) {
     std::ranges::fill(times, 0);
     for (Index k = 0; k < size; ++k) ++times[draws[r * size + k]];
+    if (table_.metric == SummedMetric::chebyshev) std::ranges::replace_if(times, [](Id t) { return t > 1; }, 1);
     for (Index f = 0; f < table_.features; ++f) weights_[f * replicates + r] = times[f];
   }
-  const Term difference =
-      table_.metric == SummedMetric::cityblock ? Term::absolute_difference : Term::squared_difference;
-  sum_pairs(table_.is_angular() ? Term::product : difference, table_.values, table_.values, terms, team);
+  sum_pairs(main_term(table_.metric), table_.values, table_.values, terms, team);
+  const Index products_end = layer_count(table_) - Index{table_.has_divisors};
+  if (table_.has_divisors) {
+    const Term divisor = table_.metric == SummedMetric::braycurtis ? Term::absolute_sum : Term::either_nonzero;
+    sum_pairs(divisor, table_.values, table_.values, products_end, team);
+  }
   const std::vector<double>* factors[][2] = {{&table_.present, &table_.present},
                                              {&table_.squares, &table_.present},
                                              {&table_.present, &table_.squares},
                                              {&table_.values, &table_.present},
                                              {&table_.present, &table_.values}};
-  for (Index number = common; number < layer_count(table_); ++number) {
+  for (Index number = common; number < products_end; ++number) {
     sum_pairs(Term::product, *factors[number - common][0], *factors[number - common][1], number, team);
   }
   if (!table_.is_angular()) {
@@ -119,11 +144,28 @@ void ResampledDistances::sum_rows(const std::vector<double>& values, double* sum
 
 void ResampledDistances::finish_differences() {
   double* distances = layer(terms);
-  if (table_.has_missing) {
-    for (Index k = 0; k < layer_size_; ++k) distances[k] /= layer(common)[k] / size_;
+  const double* divisors = layer(layer_count(table_) - 1);  // or else the common features, if some are missing
+  const auto set_each = [&](const auto& distance) {
+    for (Index k = 0; k < layer_size_; ++k) distances[k] = distance(distances[k], divisors[k]);
+  };
+  switch (table_.metric) {
+    case SummedMetric::chebyshev:
+      break;
+    case SummedMetric::hamming:
+      set_each([&](double sum, double count) { return sum / (table_.has_missing ? count : size_); });
+      break;
+    case SummedMetric::braycurtis:
+      set_each([](double sum, double divisor) { return sum / divisor; });
+      break;
+    case SummedMetric::jaccard:
+      set_each([](double sum, double divisor) { return sum / std::max(divisor, 1.0); });
+      break;
+    default:
+      if (layer_count(table_) > 1) set_each([&](double sum, double count) { return sum / (count / size_); });
   }
-  if (table_.metric == SummedMetric::euclidean) {
-    for (Index k = 0; k < layer_size_; ++k) distances[k] = std::sqrt(distances[k]);
+  if (table_.metric == SummedMetric::euclidean) set_each([](double sum, double) { return std::sqrt(sum); });
+  for (Index k = 0; table_.has_missing && k < layer_size_; ++k) {
+    if (layer(common)[k] == 0) distances[k] = std::numeric_limits<double>::quiet_NaN();
   }
 }
 

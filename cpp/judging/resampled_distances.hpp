@@ -10,7 +10,19 @@
 
 namespace fasthclust {
 
-enum class SummedMetric : std::uint8_t { euclidean, sqeuclidean, cityblock, cosine, correlation };
+// Canberra is R's, and Jaccard takes values of 0 and 1.
+enum class SummedMetric : std::uint8_t {
+  euclidean,
+  sqeuclidean,
+  cityblock,
+  cosine,
+  correlation,
+  chebyshev,
+  canberra,
+  braycurtis,
+  hamming,
+  jaccard
+};
 
 // The observations, in the forms whose products give the sums that a metric needs. NaN is missing, as in R's `dist`.
 // Sums of squares cancel unless, for a correlation, each row is roughly centred.
@@ -25,6 +37,7 @@ struct ResampledTable {
   Index features;
   SummedMetric metric;
   bool has_missing;
+  bool has_divisors;            // whether each distance is a ratio of two sums
   std::vector<double> values;   // with 0 for missing, if the metric is angular
   std::vector<double> squares;  // if the metric is angular
   std::vector<double> present;  // 1 or 0; a single row of ones if nothing is missing

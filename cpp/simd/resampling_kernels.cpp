@@ -13,25 +13,41 @@ constexpr Index most_features = ResamplingKernels::most_features;
 constexpr Index tile_pairs = 6;
 constexpr Index tile_vectors = double_lanes == 8 ? 4 : 2;
 
-Doubles term_of(Term term, Doubles a, Doubles b) {
-  if (term == Term::product) return a * b;
-  const Doubles difference = xsimd::select(xsimd::isnan(a - b), Doubles(0.0), a - b);
-  return term == Term::squared_difference ? difference * difference : xsimd::abs(difference);
-}
-
 void write_terms(Term term, const double* a, const double* b, Index features, double* terms) {
-  Index f = 0;
-  for (; f + double_lanes <= features; f += double_lanes) {
-    term_of(term, Doubles::load_unaligned(a + f), Doubles::load_unaligned(b + f)).store_unaligned(terms + f);
+  const auto write = [=](const auto& term_of) {
+    Index f = 0;
+    for (; f + double_lanes <= features; f += double_lanes) {
+      term_of(Doubles::load_unaligned(a + f), Doubles::load_unaligned(b + f)).store_unaligned(terms + f);
+    }
+    for (; f < features; ++f) terms[f] = term_of(Doubles(a[f]), Doubles(b[f])).first();
+  };
+  const auto or_zero = [](Doubles x) { return xsimd::select(xsimd::isnan(x), Doubles(0.0), x); };
+  const auto is_positive = [](Doubles x) { return xsimd::select(x > 0.0, Doubles(1.0), Doubles(0.0)); };
+  using xsimd::abs;
+  switch (term) {
+    case Term::product:
+      return write([](Doubles x, Doubles y) { return x * y; });
+    case Term::squared_difference:
+      return write([=](Doubles x, Doubles y) { return or_zero((x - y) * (x - y)); });
+    case Term::absolute_difference:
+    case Term::largest_difference:
+      return write([=](Doubles x, Doubles y) { return or_zero(abs(x - y)); });
+    case Term::relative_difference:
+      return write([=](Doubles x, Doubles y) { return or_zero(abs(x - y) / (abs(x) + abs(y))); });
+    case Term::absolute_sum:
+      return write([=](Doubles x, Doubles y) { return or_zero(abs(x + y)); });
+    case Term::unequal:
+      return write([=](Doubles x, Doubles y) { return is_positive(abs(x - y)); });
+    case Term::either_nonzero:
+      return write([=](Doubles x, Doubles y) { return is_positive(abs(x) + abs(y)); });
   }
-  for (; f < features; ++f) terms[f] = term_of(term, Doubles(a[f]), Doubles(b[f])).first();
 }
 
-template <Index Pairs>
+template <Index Pairs, bool Largest>
 void add_tile(Index pairs, const double* terms, Index features, const double* weights, double* sums) {
   if constexpr (Pairs > 1) {
     if (pairs < Pairs) {
-      add_tile<Pairs - 1>(pairs, terms, features, weights, sums);
+      add_tile<Pairs - 1, Largest>(pairs, terms, features, weights, sums);
       return;
     }
   }
@@ -45,14 +61,15 @@ void add_tile(Index pairs, const double* terms, Index features, const double* we
         const Doubles term(terms[k * most_features + f]);
         for (Index v = 0; v < tile_vectors; ++v) {
           const Doubles weight = Doubles::load_unaligned(weights + f * replicates + first + v * double_lanes);
-          tile[k][v] = xsimd::fma(term, weight, tile[k][v]);
+          tile[k][v] = Largest ? xsimd::max(term * weight, tile[k][v]) : xsimd::fma(term, weight, tile[k][v]);
         }
       }
     }
     for (Index k = 0; k < Pairs; ++k) {
       for (Index v = 0; v < tile_vectors; ++v) {
         double* sum = sums + k * replicates + first + v * double_lanes;
-        (Doubles::load_unaligned(sum) + tile[k][v]).store_unaligned(sum);
+        const Doubles before = Doubles::load_unaligned(sum);
+        (Largest ? xsimd::max(before, tile[k][v]) : before + tile[k][v]).store_unaligned(sum);
       }
     }
   }
@@ -60,13 +77,14 @@ void add_tile(Index pairs, const double* terms, Index features, const double* we
 
 void add_terms(Term term, const double* row, const double* others, Index stride, Index count, Index features,
                const double* weights, double* sums) {
+  const auto add = term == Term::largest_difference ? add_tile<tile_pairs, true> : add_tile<tile_pairs, false>;
   alignas(64) double terms[tile_pairs * most_features];
   for (Index first = 0; first < count; first += tile_pairs) {
     const Index pairs = count - first < tile_pairs ? count - first : tile_pairs;
     for (Index k = 0; k < pairs; ++k) {
       write_terms(term, row, others + (first + k) * stride, features, terms + k * most_features);
     }
-    add_tile<tile_pairs>(pairs, terms, features, weights, sums + first * replicates);
+    add(pairs, terms, features, weights, sums + first * replicates);
   }
 }
 

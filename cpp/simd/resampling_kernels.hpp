@@ -10,8 +10,17 @@ namespace fasthclust {
 struct ResamplingKernels {
   static constexpr Index replicates = 32;
 
-  // A difference with a NaN counts as 0.
-  enum class Term : std::uint8_t { product, squared_difference, absolute_difference };
+  // But for a product, a term with a NaN counts as 0.
+  enum class Term : std::uint8_t {
+    product,
+    squared_difference,
+    absolute_difference,
+    largest_difference,   // absolute, and with a maximum in the place of every sum
+    relative_difference,  // Canberra's
+    absolute_sum,
+    unequal,
+    either_nonzero,
+  };
 
   // Features in one call, so that their weights stay in the nearest cache.
   static constexpr Index most_features = 96;

@@ -12,6 +12,7 @@ from fasthclust._control import Progress
 from fasthclust._distances import UNNAMED, Metric, as_source
 from fasthclust._input import Axis, FloatArray, Table
 from fasthclust._judging.clusterer import Clusterer, cluster_counts, read_observations
+from fasthclust._judging.components import principal_components
 from fasthclust._judging.groups import group_sums, whole_number
 from fasthclust._judging.replicates import Seed, random_source, run_replicates
 from fasthclust._judging.report import Report
@@ -183,8 +184,7 @@ def _reference_of(values: FloatArray, reference: str, dispersion: _Dispersion) -
     if reference == "box":
         return _Reference(dispersion, len(values), values.min(axis=0), values.max(axis=0))
     center = values.mean(axis=0)
-    left, spreads, axes = np.linalg.svd(values - center, full_matrices=False)
-    scores = left * spreads
+    scores, axes = principal_components(values - center)
     box = dispersion, len(values), scores.min(axis=0), scores.max(axis=0)
     # A Euclidean tree is the same after any rotation, and a wide table has far fewer components than features.
     return (

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from fasthclust import _core
 from fasthclust._control import Progress, thread_count
 from fasthclust._distances import Metric, metric_name
+from fasthclust._distances.rescaling import rescale
+from fasthclust._distances.weights import variances
 from fasthclust._hclust import _METHODS, hclust
 from fasthclust._input import Axis, FloatArray, Table, per_observation
 from fasthclust._judging.clusterer import read_observations
@@ -25,7 +27,8 @@ from fasthclust._tree import Tree
 from fasthclust._tree.comparing import shared_clades
 
 _SCALES = (0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4)
-_SUMMED_METRICS = ("euclidean", "sqeuclidean", "cityblock", "cosine", "correlation")
+_SQUARED_METRICS = ("euclidean", "sqeuclidean", "cosine", "correlation")
+_SUMMED_METRICS = (*_SQUARED_METRICS, "cityblock", "chebyshev", "canberra", "braycurtis", "hamming", "jaccard")
 # The core holds the distances of 32 replicates at once, which stops paying above this many observations.
 _MOST_SIDE_BY_SIDE = 1_000
 
@@ -207,15 +210,28 @@ def _plan(table: Table, tree: Tree, method: str, metric: Metric, threads: int | 
     """The job, and the replicates in one task. That number sets the random streams, so only the data's shape counts."""
     count, features = table.values.shape
     name = "" if callable(metric) else metric_name(metric)
+    if name == "seuclidean" and not table.has_missing:  # A feature's variance is the same in every replicate.
+        own_units, spread = variances(table, None)
+        return _plan(table._replace(values=own_units.values / np.sqrt(spread)), tree, method, "euclidean", threads)
+    name = "euclidean" if name == "minkowski" else name  # Its power is 2 here.
     if name not in _SUMMED_METRICS or count > _MOST_SIDE_BY_SIDE:
         # Centroid and median linkage read observations and given distances differently.
         by_ranks = name == "spearman" and not table.has_missing and len(set(_METHODS[method])) == 1
         sorted_rows = SortedRows.of(table.values) if by_ranks and count <= _MOST_SIDE_BY_SIDE else None
         step = int(np.clip(2**22 // (count * max(count, features)), 1, 64))
         return _OneByOne(table.values, tree, method, metric, threads, sorted_rows), step
+    job = _SideBySide(_summable(table, name), tree, method, name, thread_count(threads))
+    # In groups of 32: some megabytes of draws and about a second of work, but enough for a few threads.
+    return job, 32 * int(np.clip(min(2**17 // features, 2**31 // (count**2 * (features + 640))), 4, 32))
+
+
+def _summable(table: Table, name: str) -> FloatArray:
+    """Values that give the same trees, in the form that the core needs."""
+    if name == "jaccard":
+        return np.abs(np.sign(table.values))
+    if name not in _SQUARED_METRICS:
+        return rescale(table, name)[0]
     # A median keeps the core's sums of squares from cancelling, and a power of two keeps them in range.
     values = table.values - np.nanmedian(table.values, axis=1, keepdims=True) if name == "correlation" else table.values
     largest = np.nanmax(np.abs(values), axis=1 if name in ("correlation", "cosine") else None, keepdims=True)
-    job = _SideBySide(np.ldexp(values, -np.frexp(largest)[1]), tree, method, name, thread_count(threads))
-    # In groups of 32: some megabytes of draws and about a second of work, but enough for a few threads.
-    return job, 32 * int(np.clip(min(2**17 // features, 2**31 // (count**2 * (features + 640))), 4, 32))
+    return np.asarray(np.ldexp(values, -np.frexp(largest)[1]))
