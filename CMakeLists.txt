@@ -69,4 +69,11 @@ if(FASTHCLUST_PYTHON)
   pybind11_add_module(_core NO_EXTRAS ${binding_sources})
   target_link_libraries(_core PRIVATE core)
   install(TARGETS _core DESTINATION fasthclust)
+
+  # The OpenMP runtime joins a wheel only when that is repaired, which is too late to add its licence.
+  execute_process(
+    COMMAND ${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR}/cpp/third_party_notices.py
+            ${PROJECT_BINARY_DIR}/third_party_licenses ${XSIMD_DIR}/xsimd ${OpenMP_CXX_LIBRARIES}
+    COMMAND_ERROR_IS_FATAL ANY)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/third_party_licenses DESTINATION fasthclust)
 endif()
