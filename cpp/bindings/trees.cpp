@@ -177,8 +177,9 @@ Array<double> prim_ordered_linkage(const Dissimilarities& source, int threads, c
 
 py::object decode_label(const NewickTree::Label& label) {
   if (!label) return py::none();
-  const auto text =
-      py::reinterpret_steal<py::object>(PyUnicode_DecodeUTF8(label->data(), std::ssize(*label), "surrogatepass"));
+  const std::string_view bytes = *label;
+  const auto text = py::reinterpret_steal<py::object>(
+      PyUnicode_DecodeUTF8(bytes.data(), static_cast<Py_ssize_t>(bytes.size()), "surrogatepass"));
   if (!text) throw py::error_already_set();
   return label->find('\'') == std::string_view::npos ? text : text.attr("replace")("''", "'");
 }

@@ -119,8 +119,8 @@ class Parser {
 
  private:
   struct Subtree {
-    Id node;
-    double peak;
+    Id node = 0;
+    double peak = 0;
     NewickTree::Reach nearest;
     NewickTree::Reach furthest;
   };
