@@ -9,14 +9,18 @@
 #include "algorithms/chain.hpp"
 #include "algorithms/closest_pairs.hpp"
 #include "algorithms/greedy.hpp"
+#include "algorithms/local_merges.hpp"
 #include "algorithms/prim.hpp"
 #include "algorithms/rounds.hpp"
 #include "distance/pairwise.hpp"
 #include "distance/stored_matrix.hpp"
+#include "distance/subset.hpp"
+#include "plan.hpp"
 #include "spaces/coarseness.hpp"
 #include "spaces/point_space.hpp"
 #include "spaces/row_pool.hpp"
 #include "spaces/row_square.hpp"
+#include "spaces/stored_summary.hpp"
 #include "spaces/summary.hpp"
 #include "spaces/survey.hpp"
 #include "support/resources.hpp"
@@ -24,116 +28,6 @@
 
 namespace fasthclust {
 namespace {
-
-// Which paths suit an input. It looks at the input and the options alone, never at the machine. The thresholds lie
-// where the measured times of two paths cross.
-class Plan {
- public:
-  Plan(const Dissimilarities& source, const Options& options)
-      : points(source.embedding().value_or(Embedding{})),
-        rule(linear_form(options.rule)),
-        squares(rule != options.rule),
-        n(source.size()),
-        cost(source.cost()),
-        stored(source.stored() != nullptr),
-        large(!stored && n > options.most_rows_in_peer_order),
-        small(!large && n <= 320 && cost * pair_count(n) < 1e6),
-        // R's order on ties would cost a large single linkage its linear memory.
-        follows_r(options.peer == Options::Peer::r && !(rule == Update::single && large)) {}
-
-  Embedding points;  // without features if the dissimilarities are not those of points
-  Update rule;       // in its linear form
-  bool squares;      // whether that form takes the squares of the dissimilarities
-  Index n;
-  double cost;
-  bool stored;
-  bool large;
-  bool small;
-  bool follows_r;
-
-  OnTie giving_up() const { return follows_r && is_reducible(rule) ? OnTie::give_up : OnTie::give_up_readily; }
-
-  std::optional<PointSpace::Kind> point_space() const {
-    if (!has_points()) return std::nullopt;
-    if (has_centroids()) {
-      if (suits_tree()) return PointSpace::Kind::centroids_in_tree;
-      if (large || suits_cells()) return PointSpace::Kind::centroids_in_cells;
-    } else if (has_point_sets() && (large || (n >= 2000 && n >= 10 * corners()))) {
-      return PointSpace::Kind::point_sets_in_tree;
-    }
-    return std::nullopt;
-  }
-
-  // Vector code adds the features in another order than the peers do. It may then take an edge that they would find
-  // longer by a rounding error, and its heights are not their bits.
-  bool spans_by_vectors() const {
-    return rule == Update::single && points.features >= Centroids::features_worth_vectors && point_space();
-  }
-
-  // Point sets get dear as they grow. Average linkage reads every pair in the end, and a summary does so only once.
-  // Complete linkage can prune its way to the root if the points are many for their dimension.
-  bool ends_on_summary() const { return rule != Update::complete || n < 1000 * corners(); }
-
-  static constexpr Index largest_stored_summary = 10'000;
-
-  RoundLimits limits_before_summary() const {
-    const Index target =
-        std::max<Index>(1, points.features <= 3 ? std::min<Index>(n / 16, 4096) : std::min<Index>(n / 5, 8192));
-    const double cap = 3.0 * n / target;
-    return {.target = target, .size_cap = cap, .last_cap = 16 * cap};
-  }
-
-  // Two passes over all pairs beat Prim's one if that jumps about in memory, or reads the points from beyond the cache.
-  // For other linkages they win only where the filter makes the first pass cheap.
-  bool suits_shortlists() const {
-    if (is_dear()) return false;
-    if (rule == Update::single) return stored ? n >= 2500 : n * cost >= 4e4;
-    return has_points() && rule <= Update::weighted && cost > 1.2 && n >= 8000 && n <= 24'000;
-  }
-
-  // Beyond this, a summary saves nothing, or would cost single linkage its linear memory.
-  Index most_left_by_shortlists() const { return rule == Update::single ? std::min<Index>(n / 8, 1024) : n * 4 / 5; }
-
-  // Otherwise a row is quicker to compute than to gather from a condensed matrix.
-  bool gains_from_storing() const { return !stored && !small && (rule == Update::single ? is_dear() : cost > 2.8); }
-
- private:
-  // Pairs this dear are best computed once, and in large blocks.
-  bool is_dear() const { return !stored && !large && cost > 5; }
-
-  bool has_points() const { return points.features > 0; }
-
-  Index corners() const { return Index{1} << points.features; }
-
-  // Whether the linkage has one of the closed forms of centroids.hpp.
-  bool has_centroids() const {
-    return rule == Update::single || (rule != Update::complete && squares == (points.form == Embedding::Form::root));
-  }
-
-  bool has_point_sets() const {
-    return points.features <= PointSets::most_features &&
-           (rule == Update::complete || (rule <= Update::weighted && points.form == Embedding::Form::root));
-  }
-
-  // A k-d tree prunes well while the points far outnumber the corners of a box. Single linkage looks least far.
-  bool suits_tree() const {
-    const double bits = std::log2(n);
-    const double most = bits / 2 + (rule == Update::single ? 3 : 1.5);
-    return points.features <= (large ? most : std::min(most, bits - 5));
-  }
-
-  // The filter needs more than one pass, and for centroid and median linkage reads all the points at each merge.
-  bool suits_cells() const {
-    if (rule == Update::single) return n >= 1400;
-    return is_reducible(rule) ? n >= 2500 && n >= 12 * points.features : n >= 3000 && n >= 100 * points.features;
-  }
-};
-
-void append(Merges& merges, const Merges& more) { merges.insert(merges.end(), more.begin(), more.end()); }
-
-void rename(Merges& merges, std::span<const Id> names) {
-  for (Merge& merge : merges) merge = {names[merge.a], names[merge.b], merge.height};
-}
 
 Merges restored(Merges merges, const Reader& reader) {
   for (Merge& merge : merges) merge.height = reader.restore(merge.height);
@@ -220,7 +114,7 @@ class Job {
     if (summary.size() == 1) return {};
     const bool stored = summary.size() <= most_stored;
     team_.begin_stage(0.85);
-    const Buffer<double> values = stored ? store(summary) : Buffer<double>();
+    const Buffer<double> values = stored ? summary.condensed(team_) : Buffer<double>();
     const StoredMatrix matrix(values.data(), summary.size(), StoredMatrix::Layout::condensed);
     Merges merges = on_pool(stored ? Reader(matrix).trusting() : Reader(summary).trusting(), summary.sizes(), on_tie);
     rename(merges, summary.clusters());
@@ -255,7 +149,7 @@ class Job {
     Merges merges = on_points(*kind, plan_.limits_before_summary(), on_tie);
     const Reader reader = Reader(source_).trusting();
     Members members(reader, plan_.rule);
-    members.replay(merges, team_);
+    members.replay(merges, true);
     append(merges, on_summary(reader, members, Plan::largest_stored_summary, on_tie));
     return in_row_order(std::move(merges), on_tie);
   }
@@ -281,6 +175,46 @@ class Job {
     return in_row_order(restored(std::move(merges), reader), on_tie);
   }
 
+  Merges on_stored_summary(const Reader& reader, const Members& members, OnTie on_tie) const {
+    team_.begin_stage(0.7);
+    const StoredSummary summary = summarize_stored(reader, members, team_);
+    const StoredMatrix matrix(summary.square.data(), std::ssize(summary.clusters), StoredMatrix::Layout::symmetric);
+    Merges merges = on_pool(Reader(matrix).trusting(), summary.sizes, on_tie);
+    rename(merges, summary.clusters);
+    return merges;
+  }
+
+  // Rehearses on a sample, which tends to leave more than the whole will.
+  bool promises_gain(const Districts& districts, const Reader& reader) const {
+    if (!plan_.districts_pay(districts.inner_share(), 0)) return false;
+    const std::vector<Id> sample = even_sample(plan_.n, plan_.rehearsal_size());
+    const Subset subset(source_, sample);
+    Team alone;
+    const Districts among = districts.among(sample);
+    const std::size_t settled = merge_within(among, reader.on(subset), plan_.rule, OnTie::choose, alone).size();
+    const auto left = static_cast<double>(sample.size() - settled - among.members().size());
+    return plan_.districts_pay(districts.inner_share(), left / subset.size());
+  }
+
+  // One pass over the pairs for the fences, and one for a summary of the clusters that the districts leave.
+  std::optional<Merges> by_districts(const Reader& plain) const {
+    if (!plan_.suits_districts() || !plain.is_plain() || plain.has_negatives()) return std::nullopt;
+    const OnTie on_tie = plan_.large ? OnTie::choose : plan_.giving_up();
+    give_up_if_coarse(on_tie);
+    const Reader reader = plain.squaring(plan_.squares);
+    const Districts districts = draw_districts(plain, team_);
+    if (!promises_gain(districts, reader)) return std::nullopt;
+    Merges merges = merge_within(districts, reader, plan_.rule, on_tie, team_);
+    if (2 * std::ssize(merges) < plan_.n) return std::nullopt;
+    if (on_tie == OnTie::give_up_readily) require_distinct_heights(merges);
+    const Reader checked = reader.trusting();
+    Members members(checked, plan_.rule);
+    members.replay(merges, false);
+    append(merges, plan_.stored ? on_stored_summary(checked, members, on_tie)
+                                : on_summary(checked, members, Plan::largest_stored_summary, on_tie));
+    return in_row_order(restored(std::move(merges), reader), on_tie);
+  }
+
   // SciPy's algorithms need fewer scans than R's.
   std::optional<Merges> by_scipy_for_r(const Reader& plain) const {
     if (!plan_.follows_r || plain.has_negatives()) return std::nullopt;
@@ -301,6 +235,7 @@ class Job {
   }
 
   Merges on_matrix(Reader reader) {
+    if (auto merges = attempt([&] { return by_districts(reader); })) return std::move(*merges);
     if (auto merges = attempt([&] { return by_shortlists(reader); })) return std::move(*merges);
     // Free memory decides only this, and both ways give the same bits.
     const double bytes = sizeof(double) * static_cast<double>(pair_count(plan_.n)) + RowPool::most_bytes(plan_.n);

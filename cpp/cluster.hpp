@@ -1,25 +1,12 @@
 // The one place that picks an algorithm and a space.
 #pragma once
 
-#include <cstdint>
-#include <span>
-
 #include "distance/dissimilarities.hpp"
-#include "formulas/lance_williams.hpp"
+#include "options.hpp"
 #include "support/team.hpp"
 #include "tree/merges.hpp"
 
 namespace fasthclust {
-
-struct Options {
-  Update rule = Update::single;
-  // Whose choices to make on ties. R applies `ward`, `centroid` and `median` in their linear form, to squares.
-  enum class Peer : std::uint8_t { scipy, r } peer = Peer::scipy;
-  // The number of observations that each row already stands for; empty for one each.
-  std::span<const double> sizes;
-  // With more observations than this, a path in linear memory may break ties its own way.
-  Index most_rows_in_peer_order = 30'000;
-};
 
 // The n - 1 merges, in the order of the rows of the linkage matrix.
 Merges cluster(const Dissimilarities& source, const Options& options, Team& team);

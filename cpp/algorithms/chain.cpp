@@ -4,21 +4,29 @@
 
 namespace fasthclust {
 
-Merges nearest_neighbor_chain(Rows& rows) {
+Merges nearest_neighbor_chain(Rows& rows, Id fence) {
   Merges merges;
   merges.reserve(rows.size() - 1);
   std::vector<Neighbor> chain;  // each slot, with its distance from the one before
   chain.reserve(64);
   std::vector<std::uint8_t> on_chain(rows.size(), 0);
-  Id lowest_live = 0;
+  std::vector<std::uint8_t> stuck(fence == no_id ? 0 : rows.size(), 0);
+  const auto is_stuck = [&](Id x) { return fence != no_id && (x == fence || stuck[x] != 0); };
+  Id start = 0;
   while (std::ssize(merges) < rows.size() - 1) {
     if (chain.empty()) {
-      while (!rows.is_live(lowest_live)) ++lowest_live;
-      chain.push_back({lowest_live, infinity});
+      while (start < rows.size() && (!rows.is_live(start) || is_stuck(start))) ++start;
+      if (start == rows.size()) break;
+      chain.push_back({start, infinity});
     }
     const Neighbor tip = chain.back();
     const Neighbor nearest = rows.nearest(tip.id);
     if (nearest.distance < tip.distance && (chain.size() == 1 || nearest.id != chain.end()[-2].id)) {
+      if (is_stuck(nearest.id)) {
+        for (const Neighbor& link : chain) stuck[link.id] = 1;
+        chain.clear();
+        continue;
+      }
       // Rounding can bring a merged cluster an ulp closer than its parts, and so lead back into the chain.
       if (on_chain[nearest.id] != 0) {
         for (const Neighbor& link : chain) on_chain[link.id] = 0;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "support/prefetch.hpp"
+
 namespace fasthclust {
 namespace {
 
@@ -37,7 +39,11 @@ void StoredMatrix::gather(Id i, std::span<const Id> ids, double* out) const {
   const bool whole_rows = has_whole_rows();
   std::visit(
       [&](const auto* values) {
-        for (const Id j : ids) *out++ = j == i ? 0 : values[j > i || whole_rows ? own + j : row_offset(j) + i];
+        const auto address = [&](Index k) {
+          const Id j = ids[k];
+          return values + (j == i ? 0 : j > i || whole_rows ? own + j : row_offset(j) + i);
+        };
+        read_scattered(std::ssize(ids), address, [&](Index k, double value) { out[k] = ids[k] == i ? 0 : value; });
       },
       values_);
 }

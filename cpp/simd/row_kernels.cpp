@@ -78,6 +78,23 @@ Index below(const double* row, const double* ceilings, double least_ceiling, Ind
   return found;
 }
 
+double fence(const double* values, const double* labels, double own, Index count, double* fences) {
+  Doubles lanes(infinity);
+  Index i = 0;
+  for (; i + double_lanes <= count; i += double_lanes) {
+    const Doubles value = xsimd::select(load(labels + i) == own, Doubles(infinity), load(values + i));
+    xsimd::min(load(fences + i), value).store_unaligned(fences + i);
+    lanes = xsimd::min(lanes, value);
+  }
+  double least = xsimd::reduce_min(lanes);
+  for (; i < count; ++i) {
+    if (labels[i] == own) continue;
+    fences[i] = values[i] < fences[i] ? values[i] : fences[i];
+    least = values[i] < least ? values[i] : least;
+  }
+  return least;
+}
+
 void fold(Update rule, const double* values, double weight, Index count, double* results) {
   with_fold(rule, [=]<Fold Kind> {
     Index i = 0;
@@ -115,7 +132,7 @@ void widen(const float* values, Index count, double* out) {
 
 template <>
 const RowKernels& kernel_table<RowKernels, compiled_set>() {
-  static constexpr RowKernels table{least, update, below, fold, within, transform, widen};
+  static constexpr RowKernels table{least, update, below, fence, fold, within, transform, widen};
   return table;
 }
 

@@ -24,6 +24,9 @@ struct RowKernels {
   // Lists the positions at which row < max(ceilings, least_ceiling), and returns how many there are.
   Index (*below)(const double* row, const double* ceilings, double least_ceiling, Index count, Id* positions);
 
+  // Over the entries whose label is not `own`: lowers each fence to its value, and returns the least value.
+  double (*fence)(const double* values, const double* labels, double own, Index count, double* fences);
+
   // Folds the values into the results, entry by entry.
   void (*fold)(Update rule, const double* values, double weight, Index count, double* results);
 

@@ -38,30 +38,47 @@ double Members::distance(Id a, Id b, double /*limit*/) const {
   });
 }
 
-void Members::merge(Id gone, Id kept) {
-  const double share = share_of(rule_, sizes_[gone], sizes_[kept]);
-  const double own_share = share_of(rule_, sizes_[kept], sizes_[gone]);
-  sizes_[kept] += std::exchange(sizes_[gone], 0);
-  const bool weighs = rule_ != Update::complete;
-  for (Id i = kept; weighs && i != no_id; i = next_[i]) weights_[i] *= own_share;
+void Members::link(Id gone, Id kept) {
   Id last = gone;
-  for (Id i = gone; i != no_id; last = i, i = next_[i]) weights_[i] *= weighs ? share : 1;
+  while (next_[last] != no_id) last = next_[last];
   next_[last] = std::exchange(next_[kept], gone);
 }
 
-void Members::replay(const Merges& merges, const Team& team) {
+void Members::merge(Id gone, Id kept) {
+  for (const auto& [part, other] : {std::pair(gone, kept), std::pair(kept, gone)}) {
+    const double share = share_of(rule_, sizes_[part], sizes_[other]);
+    for (Id i = part; rule_ != Update::complete && i != no_id; i = next_[i]) weights_[i] *= share;
+  }
+  sizes_[kept] += std::exchange(sizes_[gone], 0);
+  link(gone, kept);
+}
+
+void Members::replay(const Merges& merges, bool zero_joins_copies) {
+  struct Split {
+    Id gone;
+    Id kept;
+    double gone_share;
+    double kept_share;
+  };
+  std::vector<Split> splits;
   UnionFind heirs(count());
   for (const Merge& step : merges) {
-    team.checkpoint();
     Id gone = heirs.find(step.a);
     Id kept = heirs.find(step.b);
     if (sizes_[gone] > sizes_[kept]) std::swap(gone, kept);
-    if (step.height == 0) {
-      sizes_[kept] += std::exchange(sizes_[gone], 0);
-    } else {
-      merge(gone, kept);
+    if (step.height != 0 || !zero_joins_copies) {
+      const double p = sizes_[gone];
+      const double q = sizes_[kept];
+      splits.push_back({gone, kept, share_of(rule_, p, q), share_of(rule_, q, p)});
+      link(gone, kept);
     }
+    sizes_[kept] += std::exchange(sizes_[gone], 0);
     heirs.attach(gone, kept);
+  }
+  // From the top down, a weight is touched once for each merge, and not once for each member.
+  for (auto split = splits.rbegin(); rule_ != Update::complete && split != splits.rend(); ++split) {
+    weights_[split->gone] = weights_[split->kept] * split->gone_share;
+    weights_[split->kept] *= split->kept_share;
   }
 }
 

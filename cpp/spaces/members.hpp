@@ -13,7 +13,7 @@ namespace fasthclust {
 
 class Members final : public Clusters {
  public:
-  // `rule` is complete, average or weighted, or else nothing is merged.
+  // `distance` serves complete, average and weighted linkage, and single linkage before any merge.
   Members(const Reader& reader, Update rule);
 
   Update rule() const override { return rule_; }
@@ -22,9 +22,9 @@ class Members final : public Clusters {
   double distance(Id a, Id b, double limit) const override;
   void merge(Id gone, Id kept) override;
 
-  // Makes merges that were found among points, and that name their clusters by any member. At height 0 the points
-  // coincide, so one list stands for both clusters, and copies of a point cost nothing later.
-  void replay(const Merges& merges, const Team& team);
+  // Makes the first merges, which name their clusters by any member. If those at height 0 join copies of one point,
+  // one list stands for both clusters, and copies cost nothing later.
+  void replay(const Merges& merges, bool zero_joins_copies);
 
   // A cluster's list starts at the observation that names it, and ends with no_id. Its weights add up to 1.
   Id next(Id observation) const { return next_[observation]; }
@@ -32,6 +32,8 @@ class Members final : public Clusters {
   bool is_live(Id x) const { return sizes_[x] > 0; }
 
  private:
+  void link(Id gone, Id kept);
+
   const Reader& reader_;
   Update rule_;
   std::vector<Id> next_;

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "formulas/fold.hpp"
 #include "simd/dispatch.hpp"
 #include "simd/row_kernels.hpp"
+#include "support/resources.hpp"
 
 namespace fasthclust {
 
@@ -87,6 +89,39 @@ Summary::Summary(const Reader& reader, const Members& members, const Team& team)
 
 std::unique_ptr<Columns> Summary::columns(std::span<const Id> ids) const {
   return std::make_unique<ClusterColumns>(*this, ids);
+}
+
+Buffer<double> Summary::condensed(Team& team) const {
+  constexpr Index most_clusters = 32;
+  constexpr double enough_observations = 128;
+  const Index count = size();
+  std::vector<Index> tops;
+  double observations = infinity;
+  for (Index c = 0; c < count; observations += members_.size(clusters_[c++])) {
+    if (observations < enough_observations && c - tops.back() < most_clusters) continue;
+    tops.push_back(c);
+    observations = 0;
+  }
+  tops.push_back(count);
+
+  require_memory(sizeof(double) * static_cast<double>(pair_count(count)));
+  Buffer<double> values(pair_count(count));
+  Buffer<double> scratch(team.size() * most_clusters * count);
+  std::vector<Id> ids(count);
+  std::iota(ids.begin(), ids.end(), 0);
+  const ClusterColumns all(*this, ids);
+  team.for_each(std::ssize(tops) - 1, [&](Index band, int thread) {
+    const Index top = tops[band];
+    const Index bottom = std::min(tops[band + 1], count - 1);
+    if (top >= bottom) return;
+    double* block = &scratch[thread * most_clusters * count];
+    all.distances(std::span(ids).subspan(top, bottom - top), top + 1, count, block + top + 1, count);
+    for (Index c = top; c < bottom; ++c, block += count) {
+      std::copy(block + c + 1, block + count, &values[condensed_row(count, c) + c + 1]);
+    }
+    team.report(static_cast<double>(band) / std::ssize(tops));
+  });
+  return values;
 }
 
 double Summary::cost() const {

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "spaces/members.hpp"
+#include "support/buffer.hpp"
 
 namespace fasthclust {
 
@@ -16,6 +17,9 @@ class Summary final : public Dissimilarities {
   double pair(Id i, Id j) const override { return members_.distance(clusters_[i], clusters_[j], infinity); }
   std::unique_ptr<Columns> columns(std::span<const Id> ids) const override;
   double cost() const override;
+
+  // All the dissimilarities. Unlike `pairwise`, it wastes nothing on the diagonal, where the large clusters meet.
+  Buffer<double> condensed(Team& team) const;
 
   std::span<const Id> clusters() const { return clusters_; }
   std::vector<double> sizes() const;

@@ -1,6 +1,7 @@
 // From the merges that an algorithm records to SciPy's linkage matrix.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "support/team.hpp"
@@ -16,6 +17,13 @@ struct Merge {
 };
 
 using Merges = std::vector<Merge>;
+
+inline void append(Merges& merges, const Merges& more) { merges.insert(merges.end(), more.begin(), more.end()); }
+
+// For merges that were found in a smaller problem, whose observation k is `names[k]`.
+inline void rename(Merges& merges, std::span<const Id> names) {
+  for (Merge& merge : merges) merge = {names[merge.a], names[merge.b], merge.height};
+}
 
 // Stable, so merges of equal height keep their order.
 void sort_by_height(Merges& merges, Team& team);

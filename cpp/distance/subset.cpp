@@ -1,0 +1,40 @@
+#include "distance/subset.hpp"
+
+#include <algorithm>
+
+namespace fasthclust {
+namespace {
+
+class SubsetColumns final : public Columns {
+ public:
+  SubsetColumns(const Dissimilarities& whole, std::span<const Id> members, std::span<const Id> ids)
+      : members_(members), columns_(whole.columns(in_whole(ids))) {}
+
+  void distances(std::span<const Id> rows, Index begin, Index end, double* out, Index stride) const override {
+    columns_->distances(in_whole(rows), begin, end, out, stride);
+  }
+
+ private:
+  std::vector<Id> in_whole(std::span<const Id> ids) const {
+    std::vector<Id> result(ids.size());
+    std::ranges::transform(ids, result.begin(), [&](Id id) { return members_[id]; });
+    return result;
+  }
+
+  std::span<const Id> members_;
+  std::unique_ptr<Columns> columns_;
+};
+
+}  // namespace
+
+std::unique_ptr<Columns> Subset::columns(std::span<const Id> ids) const {
+  return std::make_unique<SubsetColumns>(whole_, members_, ids);
+}
+
+std::vector<Id> even_sample(Index n, Index count) {
+  std::vector<Id> ids(count);
+  for (Index k = 0; k < count; ++k) ids[k] = static_cast<Id>(k * n / count + k * k * 7919 % 10007 % (n / count));
+  return ids;
+}
+
+}  // namespace fasthclust

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "distance/dissimilarities.hpp"
+
+namespace fasthclust {
+
+// Some of the observations of `whole`. It refers to both of its arguments.
+class Subset final : public Dissimilarities {
+ public:
+  Subset(const Dissimilarities& whole, std::span<const Id> members) : whole_(whole), members_(members) {}
+
+  Index size() const override { return std::ssize(members_); }
+  double pair(Id i, Id j) const override { return whole_.pair(members_[i], members_[j]); }
+  std::unique_ptr<Columns> columns(std::span<const Id> ids) const override;
+  double cost() const override { return whole_.cost(); }
+
+ private:
+  const Dissimilarities& whole_;
+  std::span<const Id> members_;
+};
+
+// One observation from each of `count` stretches of the n, at offsets that follow no period of the data.
+std::vector<Id> even_sample(Index n, Index count);
+
+}  // namespace fasthclust
