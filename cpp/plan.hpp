@@ -74,7 +74,7 @@ class Plan {
     return rule != Update::single && n >= 3000 && (stored || rule <= Update::weighted) && districts_pay(0, 0);
   }
 
-  Index rehearsal_size() const { return std::min<Index>(n / 16, 2000); }
+  Index rehearsal_size() const { return std::clamp<Index>(n / 16, 320, 2000); }
 
   // From the share of the pairs within districts, and that of the observations which they leave as clusters.
   // The two passes, and the row pool's work, are in nanoseconds a pair.
@@ -82,22 +82,25 @@ class Plan {
     if (!is_reducible(rule) && share_left > 0.1) return false;  // One observation astray can stop them all.
     const double passes = stored ? 1.3 : 0.3 + 2 * cost;
     const double pool = stored ? 5.5 : std::min(2 + 3 * cost, 8 + cost);
-    return passes / pool + 1.4 * (inner_share + share_left * share_left) < 0.92;
+    return passes / pool + 1.4 * inner_share + 2 * share_left * share_left < 0.92;
   }
 
   // Two passes over all pairs beat Prim's one if that jumps about in memory, or reads the points from beyond the cache.
   // For other linkages they win only where the filter makes the first pass cheap.
   bool suits_shortlists() const {
     if (is_dear()) return false;
-    if (rule == Update::single) return stored ? n >= 2500 : n * cost >= 4e4;
+    if (rule == Update::single) return stored ? n >= 2200 : n * cost >= 4e4;
     return has_points() && rule <= Update::weighted && cost > 1.2 && n >= 8000 && n <= 24'000;
   }
 
   // Beyond this, a summary saves nothing, or would cost single linkage its linear memory.
   Index most_left_by_shortlists() const { return rule == Update::single ? std::min<Index>(n / 8, 1024) : n * 4 / 5; }
 
-  // Otherwise a row is quicker to compute than to gather from a condensed matrix.
-  bool gains_from_storing() const { return !stored && !small && (rule == Update::single ? is_dear() : cost > 2.8); }
+  // Otherwise a row is quicker to compute than to gather from a condensed matrix. A small table gains only
+  // if it is wide, as it is then read in place.
+  bool gains_from_storing() const {
+    return !stored && (small ? cost > 15 : rule == Update::single ? is_dear() : cost > 2.8);
+  }
 
  private:
   // Pairs this dear are best computed once, and in large blocks.
@@ -126,7 +129,7 @@ class Plan {
 
   // The filter needs more than one pass, and for centroid and median linkage reads all the points at each merge.
   bool suits_cells() const {
-    if (rule == Update::single) return n >= 1400;
+    if (rule == Update::single) return n >= 6000 || (n >= 1400 && n * points.features >= 100'000);
     return is_reducible(rule) ? n >= 2500 && n >= 12 * points.features : n >= 3000 && n >= 100 * points.features;
   }
 };

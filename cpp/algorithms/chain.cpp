@@ -39,7 +39,7 @@ Merges nearest_neighbor_chain(Rows& rows, Id fence) {
     const Id lower = std::min(tip.id, chain.end()[-2].id);
     const Id higher = std::max(tip.id, chain.end()[-2].id);
     merges.push_back({lower, higher, tip.distance});
-    rows.merge(lower, higher);
+    rows.merge(lower, higher, tip.distance);
     on_chain[higher] = 0;
     chain.resize(chain.size() - 2);
   }

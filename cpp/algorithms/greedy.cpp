@@ -32,7 +32,7 @@ Merges lazy_greedy(Rows& rows, OnTie on_tie) {
     bounds.remove(x);
     if (on_tie != OnTie::choose && !bounds.empty() && within_rounding(bound, bounds.top().key)) throw Tie();
     heirs.attach(x, y);
-    const Rows::Merged& merged = rows.merge(x, y);
+    const Rows::Merged& merged = rows.merge(x, y, bound);
     for (const Neighbor& lower : merged.undercut) assign(lower.id, {y, lower.distance});
     if (y < last) assign(y, merged.nearest);
   }
@@ -65,7 +65,7 @@ Merges eager_greedy(Rows& rows) {
     bereaved.insert(bereaved.end(), followers[j].begin(), followers[j].end());
     followers[j] = std::vector<Id>();
 
-    const Rows::Merged& merged = rows.merge(j, i);
+    const Rows::Merged& merged = rows.merge(j, i, neighbors[i].distance);
     assign(i, merged.nearest);
     // A slot that is strictly closer to i than it was to anything needs no rescan.
     for (const Neighbor& lower : merged.undercut) assign(lower.id, {i, lower.distance});

@@ -12,7 +12,7 @@ void run_job(double nanoseconds, int threads, const py::object& progress, const 
   constexpr double worth_new_threads = 6e5;
   const py::gil_scoped_release released;
   if (nanoseconds < worth_new_threads) {
-    thread_local Team alone;  // Making one would be a twentieth of the smallest jobs.
+    Team alone;
     job(alone);
     return;
   }

@@ -12,14 +12,20 @@ Least least_of(const double* row, const double* sizes, Index begin, Index end) {
     if constexpr (Masked) return xsimd::select(load(sizes + i) > 0.0, load(row + i), Doubles(infinity));
     return load(row + i);
   };
-  const auto is_live = [&](Index i) { return !Masked || sizes[i] > 0; };
+  if (end - begin < double_lanes) {
+    Least best{infinity, begin};
+    for (Index i = begin; i < end; ++i) {
+      if ((!Masked || sizes[i] > 0) && row[i] < best.value) best = {row[i], i};
+    }
+    return best;
+  }
 
-  // Each lane remembers the block in which it last fell, so only one block has to be read twice.
+  // In a long row each lane remembers the block in which it last fell, so only one block has to be read twice.
   constexpr Index block = 4 * double_lanes;
   double value = infinity;
   Index start = begin;
   Index i = begin;
-  if (end - begin >= 2 * block) {
+  if (end - begin >= 6 * block) {
     Doubles best(infinity);
     Doubles starts(0.0);
     for (Doubles current(static_cast<double>(begin)); i + block <= end; i += block, current += block) {
@@ -31,22 +37,20 @@ Least least_of(const double* row, const double* sizes, Index begin, Index end) {
     value = xsimd::reduce_min(best);
     start = static_cast<Index>(xsimd::reduce_min(xsimd::select(best == value, starts, Doubles(infinity))));
   }
-  const Index rest_begin = i;
-  Doubles lanes(infinity);
-  for (; i + double_lanes <= end; i += double_lanes) lanes = xsimd::min(lanes, live(i));
-  double rest = xsimd::reduce_min(lanes);
-  for (; i < end; ++i) rest = is_live(i) && row[i] < rest ? row[i] : rest;
-  if (rest < value) {
+  // The last vector overlaps the one before.
+  const Index last = end - double_lanes;
+  Doubles lanes = live(last);
+  for (Index k = i; k < last; k += double_lanes) lanes = xsimd::min(lanes, live(k));
+  if (const double rest = xsimd::reduce_min(lanes); rest < value) {
     value = rest;
-    start = rest_begin;
+    start = i;
   }
   if (value == infinity) return {infinity, begin};
 
-  for (i = start; i + double_lanes <= end; i += double_lanes) {
+  for (i = start; i < last; i += double_lanes) {
     if (const auto equal = (live(i) == value).mask(); equal != 0) return {value, i + lowest_bit(equal)};
   }
-  while (!is_live(i) || row[i] != value) ++i;
-  return {value, i};
+  return {value, last + lowest_bit((live(last) == value).mask())};
 }
 
 Least least(const double* row, const double* sizes, Index begin, Index end) {
@@ -106,15 +110,33 @@ void fold(Update rule, const double* values, double weight, Index count, double*
 }
 
 bool within(const double* values, Index count, double low, double high) {
-  Doubles::batch_bool_type lanes_good(true);
-  Index i = 0;
-  for (; i + double_lanes <= count; i += double_lanes) {
-    const Doubles value = load(values + i);
-    lanes_good = lanes_good & (((value >= low) & (value <= high)) | (value == 0.0));
+  const auto good = [&](auto value) { return ((value >= low) & (value <= high)) | (value == 0.0); };
+  if (count < double_lanes) {
+    for (Index i = 0; i < count; ++i) {
+      if (!good(values[i])) return false;
+    }
+    return true;
   }
-  bool good = xsimd::all(lanes_good);
-  for (; i < count; ++i) good = good && (values[i] == 0 || (values[i] >= low && values[i] <= high));
-  return good;
+  auto lanes = good(load(values + count - double_lanes));
+  for (Index i = 0; i + double_lanes < count; i += double_lanes) lanes = lanes & good(load(values + i));
+  return xsimd::all(lanes);
+}
+
+void mirror(double* square, Index size, Index stride) {
+  for (Index top = 0; top < size; top += double_lanes) {
+    for (Index left = top; left < size; left += double_lanes) {
+      Doubles tile[double_lanes];  // NOLINT(*-avoid-c-arrays)
+      FASTHCLUST_UNROLL
+      for (Index r = 0; r < double_lanes; ++r) tile[r] = load(square + (top + r) * stride + left);
+      xsimd::transpose(tile, tile + double_lanes);
+      FASTHCLUST_UNROLL
+      for (Index r = 0; r < double_lanes; ++r) {
+        double* row = square + (left + r) * stride + top;
+        const auto lower = Doubles::batch_bool_type::from_mask((std::uint64_t{1} << r) - 1);
+        (left == top ? xsimd::select(lower, tile[r], load(row)) : tile[r]).store_unaligned(row);
+      }
+    }
+  }
 }
 
 void transform(const double* values, Index count, double floor, double scale, bool square, double* out) {
@@ -132,7 +154,7 @@ void widen(const float* values, Index count, double* out) {
 
 template <>
 const RowKernels& kernel_table<RowKernels, compiled_set>() {
-  static constexpr RowKernels table{least, update, below, fence, fold, within, transform, widen};
+  static constexpr RowKernels table{least, update, below, fence, fold, within, mirror, transform, widen};
   return table;
 }
 

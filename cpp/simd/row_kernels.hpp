@@ -33,6 +33,9 @@ struct RowKernels {
   // Whether each value is zero or lies in [low, high].
   bool (*within)(const double* values, Index count, double low, double high);
 
+  // Copies what lies above the diagonal to below it. `size` is a multiple of the padding.
+  void (*mirror)(double* square, Index size, Index stride);
+
   // out = max(values, floor) * scale, or the square of that.
   void (*transform)(const double* values, Index count, double floor, double scale, bool square, double* out);
 

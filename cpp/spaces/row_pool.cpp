@@ -13,8 +13,8 @@ namespace {
 constexpr double live_share_at_compaction = 0.85;
 constexpr Index fewest_to_compact = 64;
 constexpr std::size_t most_cached_singles = 24;
-constexpr Index shortest_segment = 1280;
-constexpr Index longest_segment = 2048;
+constexpr Index shortest_segment = 800;
+constexpr Index longest_segment = 4096;
 
 }  // namespace
 
@@ -26,10 +26,11 @@ RowPool::RowPool(const Reader& reader, Update rule, std::span<const double> size
       on_tie_(on_tie),
       team_(team),
       rows_(reader.size()),
-      slots_(reader.size()),
-      sizes_(round_up(reader.size(), RowKernels::padding), 1.0) {
-  std::iota(slots_.begin(), slots_.end(), 0);
-  std::ranges::copy(sizes, sizes_.begin());
+      members_(reader.size()),
+      ranks_(reader.size()),
+      arena_(team) {
+  std::iota(members_.begin(), members_.end(), 0);
+  for (Index x = 0; x < std::ssize(sizes); ++x) rows_[x].size = sizes[x];
   start_epoch();
 }
 
@@ -39,45 +40,78 @@ double RowPool::most_bytes(Index n) {
   return sizeof(double) * count * (0.41 * count + 256);
 }
 
-void RowPool::start_epoch() {
-  Index live = 0;
-  std::vector<Id>& positions = positions_.emplace_back(size());
-  for (Index old = 0; old < std::ssize(slots_); ++old) {
-    if (sizes_[old] == 0) continue;
-    slots_[live] = slots_[old];
-    sizes_[live] = sizes_[old];
-    if (ceilings_.size() > 0) ceilings_[live] = ceilings_[old];
-    positions[slots_[live]] = static_cast<Id>(live);
-    ++live;
-  }
-  length_ = round_up(live, RowKernels::padding);
-  slots_.resize(live);
-  std::fill(sizes_.begin() + live, sizes_.begin() + length_, 0.0);
+// How many of the first `ranks` members go to a segment.
+Index RowPool::dealt(Index ranks, Index segment) const {
+  const Index round = run_length * std::ssize(segments_);
+  return ranks / round * run_length + std::clamp<Index>(ranks % round - segment * run_length, 0, run_length);
+}
 
-  // Equal segments, as many as a multiple of the threads, unless a whole row is too little to share.
-  const Index fewest = ceil_div(live, longest_segment);
-  const Index count = std::clamp(live / shortest_segment, fewest, round_up(fewest, team_.size()));
-  segment_length_ = round_up(ceil_div(live, count), Columns::alignment);
-  segments_.resize(ceil_div(live, segment_length_));
-  team_.for_each(std::ssize(segments_), [&](Index s, int) {
-    Segment& segment = segments_[s];
-    segment.begin = s * segment_length_;
-    segment.end = std::min(length_, segment.begin + segment_length_);
-    const auto slots = std::span(slots_).subspan(segment.begin, std::min(live, segment.end) - segment.begin);
-    segment.singles.clear();
-    segment.pooled.clear();
-    if (matrix_ != nullptr) segment.singles.reserve(slots.size());
-    if (matrix_ == nullptr) segment.columns = reader_.source().columns(slots);
-    for (const Id slot : slots) {
-      const Row& row = rows_[slot];
-      if (row.born > 0) {
-        segment.pooled.push_back({row.values, positions[slot], row.born, row.epoch});
-      } else if (matrix_ != nullptr) {
-        segment.singles.push_back({positions[slot], slot, matrix_->row_offset(slot)});
-      }
+// The first position in a segment whose slot is x or higher.
+Index RowPool::first_from(Id x, const Segment& segment) const {
+  return segment.begin + dealt(ranks_[x], &segment - segments_.data());
+}
+
+template <class Body>
+void RowPool::for_each_segment(const Body& body) {
+  const auto shares = static_cast<int>(std::min<Index>(std::ssize(segments_), team_.size()));
+  alignas(128) const auto share = [this, shares, body](int first) {
+    for (Index s = first; s < std::ssize(segments_); s += shares) {
+      team_.checkpoint();
+      body(segments_[s]);
     }
-    std::ranges::sort(segment.pooled, {}, &Pooled::born);
-  });
+  };
+  team_.for_each_share(shares, share);
+}
+
+void RowPool::start_epoch() {
+  std::erase_if(members_, [&](Id x) { return !is_live(x); });
+  const Index live = std::ssize(members_);
+  // As many segments as a multiple of the threads, unless a whole row is too little to share.
+  const Index fewest = ceil_div(live, longest_segment);
+  segments_.resize(std::clamp(live / shortest_segment, fewest, round_up(fewest, team_.size())));
+  length_ = 0;
+  for (Index s = 0; s < std::ssize(segments_); ++s) {
+    Segment& segment = segments_[s];
+    segment.begin = length_;
+    segment.filled = length_ + dealt(live, s);
+    segment.end = length_ = round_up(segment.filled, RowKernels::padding);
+  }
+
+  std::vector<Id> positions(size());
+  sizes_ = Buffer<double>(length_, 0.0);
+  Buffer<double> ceilings = is_greedy() ? Buffer<double>(length_, -infinity) : Buffer<double>();
+  slots_.resize(length_);
+  for (Index first = 0; first < live; first += run_length) {
+    const Index s = first / run_length % std::ssize(segments_);
+    Index position = segments_[s].begin + dealt(first, s);
+    for (Index rank = first; rank < std::min(live, first + run_length); ++rank, ++position) {
+      const Id x = slots_[position] = members_[rank];
+      ranks_[x] = static_cast<Id>(rank);
+      positions[x] = static_cast<Id>(position);
+      sizes_[position] = rows_[x].size;
+      if (is_greedy()) ceilings[position] = ceilings_[position_of(x)];
+    }
+  }
+  positions_.push_back(std::move(positions));
+  ceilings_ = std::move(ceilings);
+  for_each_segment([this](Segment& segment) { list_clusters(segment); });
+}
+
+void RowPool::list_clusters(Segment& segment) {
+  const auto slots = std::span(slots_).subspan(segment.begin, segment.filled - segment.begin);
+  segment.singles.clear();
+  segment.pooled.clear();
+  if (matrix_ != nullptr) segment.singles.reserve(slots.size());
+  if (matrix_ == nullptr) segment.columns = reader_.source().columns(slots);
+  for (const Id slot : slots) {
+    const Row& row = rows_[slot];
+    if (row.born > 0) {
+      segment.pooled.push_back({row.values, position_of(slot), row.born, row.epoch});
+    } else if (matrix_ != nullptr) {
+      segment.singles.push_back({position_of(slot), slot, matrix_->row_offset(slot)});
+    }
+  }
+  std::ranges::sort(segment.pooled, {}, &Pooled::born);
 }
 
 double RowPool::distance(Id x, Id y) const {
@@ -88,8 +122,8 @@ double RowPool::distance(Id x, Id y) const {
 
 RowPool::Refresh RowPool::begin_refresh(Id x) {
   const Row& row = rows_[x];
-  const bool in_place = row.values != nullptr && row.epoch + 1 == std::ssize(positions_);
-  return {x, row, in_place ? row.values : arena_.take(length_), 0};
+  const bool in_place = row.values != nullptr && row.epoch == epoch();
+  return {row, in_place ? row.values : arena_.take(length_), x};
 }
 
 void RowPool::refresh(const Refresh& work, const Segment& segment) const {
@@ -98,9 +132,8 @@ void RowPool::refresh(const Refresh& work, const Segment& segment) const {
     load_singles(work, segment);
   } else if (work.old.values != values) {
     const std::vector<Id>& old_positions = positions_[work.old.epoch];
-    const Index end = std::min<Index>(segment.end, std::ssize(slots_));
-    for (Index p = segment.begin; p < end; ++p) values[p] = work.old.values[old_positions[slots_[p]]];
-    std::fill(values + end, values + segment.end, 0.0);
+    for (Index p = segment.begin; p < segment.filled; ++p) values[p] = work.old.values[old_positions[slots_[p]]];
+    std::fill(values + segment.filled, values + segment.end, 0.0);
   }
   if (!segment.pooled.empty() && segment.pooled.back().born > work.old.seen) {
     const auto younger = std::ranges::upper_bound(segment.pooled, work.old.seen, {}, &Pooled::born);
@@ -110,85 +143,87 @@ void RowPool::refresh(const Refresh& work, const Segment& segment) const {
         [&](Index k, double value) { values[younger[k].position] = value; });
   }
   const Id own = position_of(work.slot);
-  if (own >= segment.begin && own < segment.end) values[own] = infinity;
+  if (segment.holds(own)) values[own] = infinity;
 }
 
 void RowPool::load_singles(const Refresh& work, const Segment& segment) const {
   const Id x = work.slot;
   double* values = work.values;
-  std::fill(values + segment.begin, values + segment.end, 0.0);
+  const Index skipped = work.above_only ? first_from(x, segment) - segment.begin : 0;
+  const Index first = skipped / Columns::alignment * Columns::alignment;
+  const Index begin = segment.begin + first;
+  std::fill(values + (matrix_ != nullptr ? begin : segment.filled), values + segment.end, 0.0);
   if (matrix_ == nullptr) {
-    const Index count = std::min<Index>(segment.end, std::ssize(slots_)) - segment.begin;
-    segment.columns->distances({&x, 1}, 0, count, values + segment.begin, count);
+    if (begin < segment.filled)
+      segment.columns->distances({&x, 1}, first, segment.filled - segment.begin, values + begin, length_);
     const Id own = position_of(x);
-    if (own >= segment.begin && own < segment.end) values[own] = 0;
+    if (segment.holds(own)) values[own] = 0;
   } else {
     std::visit(
         [&](const auto* stored) {
-          const auto first = segment.singles.begin();
+          const auto lower = segment.singles.begin();
           auto rest = std::ranges::lower_bound(segment.singles, x, {}, &Single::slot);
           const auto* row = stored + matrix_->row_offset(x);
           const auto read_row = [&](auto from, auto to) {
             for (; from != to; ++from) values[from->position] = row[from->slot];
           };
-          if (work.from == 0 && matrix_->has_whole_rows()) {
-            read_row(first, rest);
-          } else if (work.from == 0) {
+          if (!work.above_only && matrix_->has_whole_rows()) {
+            read_row(lower, rest);
+          } else if (!work.above_only) {
             read_scattered(
-                rest - first, [&](Index k) { return stored + (first[k].offset + x); },
-                [&](Index k, double value) { values[first[k].position] = value; });
+                rest - lower, [&](Index k) { return stored + (lower[k].offset + x); },
+                [&](Index k, double value) { values[lower[k].position] = value; });
           }
           if (rest != segment.singles.end() && rest->slot == x) ++rest;
           read_row(rest, segment.singles.end());
         },
         matrix_->values());
   }
-  reader_.prepare(values + segment.begin, segment.end - segment.begin, values + segment.begin);
-}
-
-std::vector<RowPool::Pooled>::iterator RowPool::pooled_entry(Id x) {
-  return std::ranges::lower_bound(segment_of(x).pooled, rows_[x].born, {}, &Pooled::born);
+  reader_.prepare(values + begin, segment.end - begin, values + begin);
 }
 
 void RowPool::end_refresh(const Refresh& work) {
-  Row& row = rows_[work.slot];
-  row = {work.values, static_cast<Id>(positions_.size() - 1), row.born, merges_};
+  rows_[work.slot] = {work.values, work.old.size, epoch(), work.old.born, merges_};
   if (work.old.values == nullptr) {
     cached_singles_.push_back(work.slot);
   } else if (work.old.values != work.values) {
     arena_.give_back(work.old.values);
-    if (row.born > 0) *pooled_entry(work.slot) = {row.values, position_of(work.slot), row.born, row.epoch};
   }
 }
 
-Neighbor RowPool::least_of_segments(Index first) const {
+void RowPool::find_nearest(const double* values, Index from, Segment& segment) const {
+  const Least least = kernels_.least(values, sizes_.data(), from, segment.end);
+  segment.found.nearest = {least.value < infinity ? slots_[least.position] : no_id, least.value};
+}
+
+Neighbor RowPool::nearest_of_segments() const {
   Neighbor best;
-  for (const Segment& segment : std::span(segments_).subspan(first)) {
-    if (segment.least.value < best.distance) best = {slots_[segment.least.position], segment.least.value};
-  }
+  for (const Segment& segment : segments_) best = std::min(best, segment.found.nearest);
   return best;
 }
 
-Neighbor RowPool::scan(const Refresh& work, Index from) {
-  const Index first = work.from / segment_length_;
-  team_.for_each(std::ssize(segments_), [&](Index s, int) {
-    if (s < first) return;
-    Segment& segment = segments_[s];
+Neighbor RowPool::scan(const Refresh& work, bool above_only) {
+  for_each_segment([this, work, above_only](Segment& segment) {
     refresh(work, segment);
-    segment.least = kernels_.least(work.values, sizes_.data(), std::max(from, segment.begin), segment.end);
+    find_nearest(work.values, above_only ? first_from(work.slot, segment) : segment.begin, segment);
+    const Id own = position_of(work.slot);
+    if (work.old.born > 0 && work.old.values != work.values && segment.holds(own)) {
+      const auto entry = std::ranges::lower_bound(segment.pooled, work.old.born, {}, &Pooled::born);
+      *entry = {work.values, own, work.old.born, epoch()};
+    }
   });
-  return least_of_segments(first);
+  return nearest_of_segments();
 }
 
 Neighbor RowPool::nearest(Id x) {
   if (cached_singles_.size() > most_cached_singles) {
     Row& oldest = rows_[cached_singles_.front()];
     arena_.give_back(oldest.values);
-    oldest = {};
+    oldest = {.size = oldest.size};
     cached_singles_.erase(cached_singles_.begin());
   }
   const Refresh work = begin_refresh(x);
-  const Neighbor best = scan(work, 0);
+  const Neighbor best = scan(work, false);
   end_refresh(work);
   return best;
 }
@@ -198,14 +233,14 @@ Neighbor RowPool::nearest(Id x) {
 std::optional<Neighbor> RowPool::recall_nearest_above(Id x) const {
   constexpr Index most_worth_trying = 1024;
   if (rows_[x].born > 0 || pooled_count_ > most_worth_trying) return std::nullopt;
-  const Id own = position_of(x);
   Neighbor best;
-  for (const Segment& segment : std::span(segments_).subspan(own / segment_length_)) {
+  for (const Segment& segment : segments_) {
     const std::vector<Pooled>& pooled = segment.pooled;
+    const Index own = first_from(x, segment);
     read_scattered(
         std::ssize(pooled), [&](Index k) { return pooled[k].values + positions_[pooled[k].epoch][x]; },
         [&](Index k, double value) {
-          if (pooled[k].position > own) best = std::min(best, Neighbor{slots_[pooled[k].position], value});
+          if (pooled[k].position >= own) best = std::min(best, Neighbor{slots_[pooled[k].position], value});
         });
   }
   const Neighbor single = singles_above_[x];
@@ -216,11 +251,10 @@ std::optional<Neighbor> RowPool::recall_nearest_above(Id x) const {
 Neighbor RowPool::nearest_above(Id x) {
   if (const auto recalled = recall_nearest_above(x)) return *recalled;
   Refresh work = begin_refresh(x);
-  const Index from = position_of(x) + 1;
   // The higher half of an observation's row is contiguous in the input, and cheaper to read again than to keep.
   const bool fleeting = work.old.values == nullptr;
-  if (fleeting) work.from = from;
-  const Neighbor best = scan(work, from);
+  work.above_only = fleeting;
+  const Neighbor best = scan(work, true);
   singles_above_[x] = {best.id != no_id && rows_[best.id].born == 0 ? best.id : no_id, best.distance};
   if (fleeting) {
     arena_.give_back(work.values);
@@ -236,81 +270,87 @@ std::vector<Neighbor> RowPool::start_greedy() {
     const Least least = kernels_.least(values.data(), nullptr, 0, std::ssize(values));
     if (least.value < neighbors[row].distance) neighbors[row] = {static_cast<Id>(begin + least.position), least.value};
   });
-  ceilings_ = Buffer<double>(size());
-  undercut_.resize(size());
-  std::ranges::transform(neighbors, ceilings_.begin(), &Neighbor::distance);
+  ceilings_ = Buffer<double>(length_, -infinity);
+  undercut_.resize(length_);
+  for (Id x = 0; x < size(); ++x) set_ceiling(x, neighbors[x].distance);
   return singles_above_ = neighbors;
 }
 
-// Takes a cluster off the lists from which other rows are filled.
-void RowPool::retire(Id x) {
-  Segment& segment = segment_of(x);
-  if (rows_[x].born > 0) {
-    segment.pooled.erase(pooled_entry(x));
-    --pooled_count_;
-    return;
+// Takes a cluster off the lists from which other rows are filled, if this is its segment.
+void RowPool::retire(const Refresh& work, Segment& segment) {
+  const Id own = position_of(work.slot);
+  if (!segment.holds(own)) return;
+  sizes_[own] = 0;
+  if (is_greedy()) ceilings_[own] = -infinity;
+  if (work.old.born > 0) {
+    segment.pooled.erase(std::ranges::lower_bound(segment.pooled, work.old.born, {}, &Pooled::born));
+  } else if (matrix_ != nullptr) {
+    segment.singles.erase(std::ranges::lower_bound(segment.singles, work.slot, {}, &Single::slot));
   }
-  std::erase(cached_singles_, x);
-  if (matrix_ != nullptr) segment.singles.erase(std::ranges::lower_bound(segment.singles, x, {}, &Single::slot));
 }
 
-const RowPool::Merged& RowPool::merge(Id gone, Id kept) {
-  const Id lower = std::min(gone, kept);
-  const Id higher = std::max(gone, kept);
-  const Join join{sizes_[position_of(lower)], sizes_[position_of(higher)], distance(gone, kept)};
-  const Refresh lower_work = begin_refresh(lower);
-  const Refresh higher_work = begin_refresh(higher);
-  double* values = (kept == lower ? lower_work : higher_work).values;
-  const bool greedy = ceilings_.size() > 0;
-  const Index own = position_of(kept);
-  retire(gone);
-  retire(kept);
-  sizes_[position_of(gone)] = sizes_[own] = 0;
-  if (greedy) set_ceiling(gone, -infinity);
-
-  team_.for_each(std::ssize(segments_), [&](Index s, int) {
-    Segment& segment = segments_[s];
-    const Index begin = segment.begin;
-    for (const Refresh* work : {&lower_work, &higher_work}) {
-      refresh(*work, segment);
-      if (on_tie_ != OnTie::choose &&
-          within_rounding(join.height, kernels_.least(work->values, sizes_.data(), begin, segment.end).value)) {
-        throw Tie();
-      }
-    }
-    kernels_.update(rule_, join, lower_work.values + begin, higher_work.values + begin, sizes_.data() + begin,
-                    segment.end - begin, values + begin);
-    if (greedy || rule_ == Update::single) {
-      segment.least = kernels_.least(values, sizes_.data(), greedy ? std::max(own, begin) : begin, segment.end);
-    }
-    if (greedy) {
-      const Index count = std::clamp(own, begin, segment.end) - begin;
-      segment.undercut_count = kernels_.below(values + begin, &ceilings_[begin], -infinity, count, &undercut_[begin]);
-    }
-  });
-
-  if (greedy || rule_ == Update::single) merged_.nearest = least_of_segments(0);
-  merged_.undercut.clear();
-  for (Index s = 0; greedy && s < std::ssize(segments_); ++s) {
-    for (Index k = 0; k < segments_[s].undercut_count; ++k) {
-      const Index position = segments_[s].begin + undercut_[segments_[s].begin + k];
-      merged_.undercut.push_back({slots_[position], values[position]});
+void RowPool::fuse(const Fusion& fusion, Segment& segment) {
+  const auto& [lower, higher, height, kept, born] = fusion;
+  const Index begin = segment.begin;
+  retire(lower, segment);
+  retire(higher, segment);
+  for (const Refresh* work : {&lower, &higher}) {
+    refresh(*work, segment);
+    if (on_tie_ != OnTie::choose &&
+        within_rounding(height, kernels_.least(work->values, sizes_.data(), begin, segment.end).value)) {
+      throw Tie();
     }
   }
-  for (const Refresh* work : {&lower_work, &higher_work}) {
-    if (work->values != values) arena_.give_back(work->values);
+  double* values = (kept == lower.slot ? lower : higher).values;
+  kernels_.update(rule_, {lower.old.size, higher.old.size, height}, lower.values + begin, higher.values + begin,
+                  &sizes_[begin], segment.end - begin, values + begin);
+
+  if (is_greedy()) {
+    const Index above = first_from(kept, segment);
+    find_nearest(values, above, segment);
+    const Index count = kernels_.below(values + begin, &ceilings_[begin], -infinity, above - begin, &undercut_[begin]);
+    segment.found.undercut.clear();
+    for (const Id k : std::span(undercut_).subspan(begin, count)) {
+      segment.found.undercut.push_back({slots_[begin + k], values[begin + k]});
+    }
+  } else if (rule_ == Update::single) {
+    find_nearest(values, begin, segment);
+  }
+  if (const Id own = position_of(kept); segment.holds(own)) {
+    values[own] = infinity;
+    sizes_[own] = lower.old.size + higher.old.size;
+    segment.pooled.push_back({values, own, born, epoch()});
+  }
+}
+
+const RowPool::Merged& RowPool::merge(Id gone, Id kept, double height) {
+  const Fusion fusion{begin_refresh(std::min(gone, kept)), begin_refresh(std::max(gone, kept)), height, kept,
+                      ++merges_};
+  for_each_segment([this, fusion](Segment& segment) { fuse(fusion, segment); });
+
+  if (is_greedy() || rule_ == Update::single) merged_.nearest = nearest_of_segments();
+  if (is_greedy()) {
+    merged_.undercut.clear();
+    for (const Segment& segment : segments_) {
+      merged_.undercut.insert(merged_.undercut.end(), segment.found.undercut.begin(), segment.found.undercut.end());
+    }
+    if (segments_.size() > 1) std::ranges::sort(merged_.undercut, {}, &Neighbor::id);
+  }
+  for (const Refresh* work : {&fusion.lower, &fusion.higher}) {
+    if (work->old.born > 0) --pooled_count_;
+    if (work->old.born == 0 && work->old.values != nullptr) std::erase(cached_singles_, work->slot);
     if (work->old.values != nullptr && work->old.values != work->values) arena_.give_back(work->old.values);
+    if (work->slot == gone) {
+      arena_.give_back(work->values);
+      rows_[gone] = {.born = dead};
+    } else {
+      rows_[kept] = {work->values, fusion.lower.old.size + fusion.higher.old.size, epoch(), merges_, merges_};
+    }
   }
-  ++merges_;
   ++pooled_count_;
-  values[own] = infinity;
-  sizes_[own] = join.lower_size + join.higher_size;
-  rows_[gone] = {.born = dead};
-  rows_[kept] = {values, static_cast<Id>(positions_.size() - 1), merges_, merges_};
-  segment_of(kept).pooled.push_back({values, static_cast<Id>(own), merges_, rows_[kept].epoch});
 
   const Index live = size() - merges_;
-  if (live >= fewest_to_compact && live < live_share_at_compaction * std::ssize(slots_)) start_epoch();
+  if (live >= fewest_to_compact && live < live_share_at_compaction * std::ssize(members_)) start_epoch();
   const double share_left = static_cast<double>(live) / size();
   team_.report(1 - share_left * share_left);
   return merged_;

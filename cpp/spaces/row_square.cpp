@@ -13,11 +13,12 @@ RowSquare::RowSquare(const Reader& reader, Update rule, std::span<const double> 
       size_(reader.size()),
       padded_(round_up(size_, RowKernels::padding)),
       stride_(padded_ | RowKernels::padding),  // An odd number of cache lines spreads a column over all cache sets.
-      values_((size_ + 1) * stride_),
+      values_((padded_ + 1) * stride_),
       live_(size_) {
   std::iota(live_.begin(), live_.end(), 0);
   const bool stored = reader.source().stored() != nullptr;
   const auto columns = stored ? nullptr : reader.source().columns(live_);
+  for (Index x = 0; x < padded_; ++x) std::fill_n(row(x) + padded_ - RowKernels::padding, RowKernels::padding, 0.0);
   constexpr Index band = Columns::alignment;
   for (Index first = 0; first < size_; first += band) {
     const Index last = std::min(size_, first + band);
@@ -28,11 +29,10 @@ RowSquare::RowSquare(const Reader& reader, Update rule, std::span<const double> 
       const Index count = size_ - x - 1;
       const double* values = stored ? reader.stored_run(x, x + 1, size_, own) : reader.prepare(own, count, own);
       if (values != own) std::copy_n(values, count, own);
-      std::fill(row(x) + size_, row(x) + padded_, 0.0);
       row(x)[x] = infinity;
-      for (Index y = 0; y < x; ++y) row(x)[y] = row(y)[x];
     }
   }
+  kernels_.mirror(values_.data(), padded_, stride_);
   std::fill(std::fill_n(sizes(), size_, 1.0), sizes() + padded_, 0.0);
   std::ranges::copy(initial_sizes, sizes());
 }
@@ -53,9 +53,9 @@ std::vector<Neighbor> RowSquare::start_greedy() {
   return neighbors;
 }
 
-const Rows::Merged& RowSquare::merge(Id gone, Id kept) {
+const Rows::Merged& RowSquare::merge(Id gone, Id kept, double height) {
   const auto [lower, higher] = std::minmax(gone, kept);
-  const Join join{sizes()[lower], sizes()[higher], distance(gone, kept)};
+  const Join join{sizes()[lower], sizes()[higher], height};
   double* values = row(kept);
   kernels_.update(rule_, join, row(lower), row(higher), sizes(), padded_, values);
   values[kept] = infinity;

@@ -23,13 +23,13 @@ class RowSquare final : public Rows {
   Neighbor nearest_above(Id x) override { return nearest_from(x, x + 1); }
   std::vector<Neighbor> start_greedy() override;
   void set_ceiling(Id x, double ceiling) override { ceilings_[x] = ceiling; }
-  const Merged& merge(Id gone, Id kept) override;
+  const Merged& merge(Id gone, Id kept, double height) override;
 
  private:
   double* row(Index x) { return values_.data() + x * stride_; }
   const double* row(Index x) const { return values_.data() + x * stride_; }
-  double* sizes() { return row(size_); }
-  const double* sizes() const { return row(size_); }
+  double* sizes() { return row(padded_); }
+  const double* sizes() const { return row(padded_); }
   Neighbor nearest_from(Id x, Index from) const;
 
   const RowKernels& kernels_;

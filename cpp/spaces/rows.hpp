@@ -29,7 +29,8 @@ class Rows {
   virtual std::vector<Neighbor> start_greedy() = 0;
   virtual void set_ceiling(Id x, double ceiling) = 0;
 
-  virtual const Merged& merge(Id gone, Id kept) = 0;
+  // `height` is their distance.
+  virtual const Merged& merge(Id gone, Id kept, double height) = 0;
 };
 
 }  // namespace fasthclust

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+
 #include "support/types.hpp"
 
 namespace fasthclust {
@@ -8,6 +10,10 @@ inline void prefetch([[maybe_unused]] const void* address) {
 #ifdef __GNUC__
   __builtin_prefetch(address, 0, 2);
 #endif
+}
+
+inline void prefetch_range(const void* address, std::size_t bytes) {
+  for (std::size_t offset = 0; offset < bytes; offset += 64) prefetch(static_cast<const char*>(address) + offset);
 }
 
 // Calls use(k, *address(k)) for k in [0, count). Asking for all the lines first keeps more misses in flight than

@@ -4,9 +4,11 @@
 #include <cmath>
 #include <future>
 #include <memory>
+#include <span>
 #include <thread>
 #include <utility>
 
+#include "support/prefetch.hpp"
 #include "support/resources.hpp"
 
 #ifdef _OPENMP
@@ -74,63 +76,85 @@ void Team::lead(const std::function<void(Team&)>& job) {
   }
 #endif
   const auto dismiss = [](Team* team) {
-    team->dismissed_ = true;
-    team->announce();
+    for (Mailbox& mailbox : team->mailboxes_) {
+      mailbox.status = Mailbox::dismissed;
+      mailbox.status.notify_one();
+    }
   };
   const std::unique_ptr<Team, decltype(dismiss)> dismissal(this, dismiss);
   job(*this);
 }
 
-void Team::announce() {
-  ++announcements_;
-  if (sleepers_ > 0) announcements_.notify_all();
-}
-
-void Team::share(const Loop& loop) {
-  loop_ = loop;
-  for (int thread = 0; thread < size(); ++thread) cursors_[thread].next.store(thread, std::memory_order_relaxed);
-  wanted_.store(loop.count, std::memory_order_relaxed);
-  open_ = true;
-  announce();
-  work(0);
-  open_ = false;
-  // A helper that takes this long may be waiting for our core.
-  while (!spin_until([&] { return helping_ == 0; }, 50us)) std::this_thread::yield();
+void Team::share(int count, const Work& work) {
+  const auto mailboxes = std::span(mailboxes_).first(count - 1);
+  for (Mailbox& mailbox : mailboxes) {
+    mailbox.work = work;
+    mailbox.status.store(Mailbox::posted, std::memory_order_release);
+  }
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  for (Mailbox& mailbox : mailboxes) {
+    if (mailbox.asleep) mailbox.status.notify_one();
+  }
+  attempt(work, 0);
+  for (int t = 1; t < count; ++t) {
+    auto& status = mailboxes[t - 1].status;
+    auto seen = status.load();
+    if (seen == Mailbox::posted && status.compare_exchange_strong(seen, Mailbox::empty)) attempt(work, t);
+  }
+  for (Mailbox& mailbox : mailboxes) {
+    // A helper that takes this long may be waiting for our core.
+    while (!spin_until([&] { return mailbox.status == Mailbox::empty; }, 50us)) std::this_thread::yield();
+  }
   if (failed_) {
     failed_ = false;
     std::rethrow_exception(std::exchange(failure_, nullptr));
   }
 }
 
-void Team::work(int thread) {
-  try {
-    for (int turn = 0; turn < size(); ++turn) {
-      std::atomic<Index>& next = cursors_[(thread + turn) % size()].next;
-      while (next.load(std::memory_order_relaxed) < loop_.count && !failed_.load(std::memory_order_relaxed)) {
-        const Index task = next.fetch_add(size(), std::memory_order_relaxed);
-        if (task >= loop_.count) break;
+void Team::deal(Index count, const void* state, void (*call)(const void*, Index, int)) {
+  const auto threads = static_cast<int>(std::min<Index>(count, size()));
+  for (int thread = 0; thread < threads; ++thread) cursors_[thread].next.store(thread, std::memory_order_relaxed);
+  for_each_share(threads, [=, this](int thread) {
+    for (int turn = 0; turn < threads; ++turn) {
+      std::atomic<Index>& next = cursors_[(thread + turn) % threads].next;
+      while (next.load(std::memory_order_relaxed) < count && !failed_.load(std::memory_order_relaxed)) {
+        const Index task = next.fetch_add(threads, std::memory_order_relaxed);
+        if (task >= count) break;
         checkpoint();
-        loop_.call(loop_.state, task, thread);
+        call(state, task, thread);
       }
     }
+  });
+}
+
+void Team::attempt(const Work& work, int share) {
+  try {
+    work.call(work.state, share);
   } catch (...) {
     if (!failed_.exchange(true)) failure_ = std::current_exception();
   }
 }
 
 void Team::help(int thread) {
-  for (int seen = 0; !dismissed_;) {
-    if (!spin_until([&] { return announcements_ != seen; }, 200us)) {
-      ++sleepers_;
-      announcements_.wait(seen);
-      --sleepers_;
+  Mailbox& mailbox = mailboxes_[thread - 1];
+  Work last{};
+  for (;;) {
+    if (!spin_until([&] { return mailbox.status != Mailbox::empty; }, 200us)) {
+      mailbox.asleep = true;
+      mailbox.status.wait(Mailbox::empty);
+      mailbox.asleep = false;
     }
-    seen = announcements_;
-    if (thread >= wanted_.load(std::memory_order_relaxed)) continue;  // Joining would only slow the others.
-    // The leader closes a loop before it reads `helping_`, so a loop that is open now stays valid until we leave.
-    ++helping_;
-    if (open_) work(thread);
-    --helping_;
+    // The state is likely to be where it last was, and can travel while we claim the work.
+    prefetch_range(last.state, last.bytes);
+    auto seen = Mailbox::posted;
+    if (mailbox.status.compare_exchange_strong(seen, Mailbox::taken)) {
+      last = mailbox.work;
+      prefetch_range(last.state, last.bytes);
+      attempt(last, thread);
+      mailbox.status.store(Mailbox::empty, std::memory_order_release);
+    } else if (seen == Mailbox::dismissed) {
+      return;
+    }
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstddef>
 #include <exception>
 #include <functional>
 #include <vector>
@@ -32,16 +33,27 @@ class Team {
 
   static bool has_openmp();
 
-  int size() const { return static_cast<int>(cursors_.size()); }
+  int size() const { return static_cast<int>(mailboxes_.size()) + 1; }
+
+  // Calls body(share) for each share in [0, count), where count <= size(). Thread t does share t, unless it is late and
+  // the leader does. Only the leader may call this, and not from inside a share or a task.
+  //
+  // Each cache line that passes between two cores can cost 0.2 microseconds. A helper fetches all of `body` at once, so
+  // the shortest loops should capture by value.
+  template <class Body>
+  void for_each_share(int count, const Body& body) {
+    if (count == 1) return body(0);
+    share(count, {[](const void* state, int t) { (*static_cast<const Body*>(state))(t); }, &body, sizeof(Body)});
+  }
 
   // Calls body(task, thread) for each task in [0, count), with thread in [0, size()). Thread t takes the tasks
   // t, t + size(), ... in order before it takes another's, so repeated loops find their data in the same cache.
-  // Only the leader may call this, and not from inside a task. A task should last well under 0.1 s.
+  // A task should last well under 0.1 s.
   template <class Body>
   void for_each(Index count, const Body& body) {
     if (count > 1 && size() > 1) {
-      share({count, &body,
-             [](const void* state, Index task, int thread) { (*static_cast<const Body*>(state))(task, thread); }});
+      deal(count, &body,
+           [](const void* state, Index task, int thread) { (*static_cast<const Body*>(state))(task, thread); });
       return;
     }
     for (Index task = 0; task < count; ++task) {
@@ -72,36 +84,37 @@ class Team {
   }
 
  private:
-  struct Loop {
-    Index count;
+  struct Work {
+    void (*call)(const void* state, int share);
     const void* state;
-    void (*call)(const void*, Index, int);
+    std::size_t bytes;  // of the state
   };
-  struct alignas(64) Cursor {
+  // All that passes between the leader and one helper, in one cache line.
+  struct alignas(128) Mailbox {
+    enum Status : int { empty, posted, taken, dismissed };  // NOLINT(performance-enum-size): a futex is an int
+    std::atomic<Status> status = empty;
+    std::atomic<bool> asleep = false;
+    Work work{};
+  };
+  struct alignas(128) Cursor {
     std::atomic<Index> next;
   };
 
-  explicit Team(int threads) : cursors_(threads) {}
+  explicit Team(int threads) : mailboxes_(threads - 1), cursors_(threads) {}
   void lead(const std::function<void(Team&)>& job);
-  void share(const Loop& loop);
-  void work(int thread);
+  void share(int count, const Work& work);
+  void deal(Index count, const void* state, void (*call)(const void*, Index, int));
+  void attempt(const Work& work, int share);
   void help(int thread);
-  void announce();
 
-  std::vector<Cursor> cursors_ = std::vector<Cursor>(1);
+  std::vector<Mailbox> mailboxes_;  // from thread 1 on
+  std::vector<Cursor> cursors_;
   std::atomic<bool> cancelled_ = false;
   std::atomic<bool> failed_ = false;
   std::exception_ptr failure_;
   double stage_begin_ = 0;
   double stage_end_ = 1;
   alignas(64) std::atomic<double> progress_ = 0;
-  alignas(64) std::atomic<int> announcements_ = 0;
-  std::atomic<Index> wanted_ = 0;
-  std::atomic<bool> open_ = false;
-  std::atomic<bool> dismissed_ = false;
-  std::atomic<int> sleepers_ = 0;
-  Loop loop_{};
-  alignas(64) std::atomic<int> helping_ = 0;
 };
 
 }  // namespace fasthclust
