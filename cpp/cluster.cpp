@@ -199,7 +199,7 @@ class Job {
   // One pass over the pairs for the fences, and one for a summary of the clusters that the districts leave.
   std::optional<Merges> by_districts(const Reader& plain) const {
     if (!plan_.suits_districts() || !plain.is_plain() || plain.has_negatives()) return std::nullopt;
-    const OnTie on_tie = plan_.large ? OnTie::choose : plan_.giving_up();
+    const OnTie on_tie = plan_.giving_up();
     give_up_if_coarse(on_tie);
     const Reader reader = plain.squaring(plan_.squares);
     const Districts districts = draw_districts(plain, team_);

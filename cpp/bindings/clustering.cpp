@@ -26,7 +26,8 @@ Array<double> linkage(const Dissimilarities& source, std::string_view method, bo
   }
   Array<double> result({n - 1, Index{4}});
   double* rows = result.mutable_data();
-  run_job(pair_count(n) * (source.cost() + 2), threads, progress,
+  const double merging_cost = n > 1200 ? 2 : 0;  // Threads cannot share the merging of fewer.
+  run_job(pair_count(n) * (source.cost() + merging_cost), threads, progress,
           [&](Team& team) { write_linkage(cluster(source, options, team), rows); });
   return result;
 }

@@ -43,7 +43,8 @@ void StoredMatrix::gather(Id i, std::span<const Id> ids, double* out) const {
           const Id j = ids[k];
           return values + (j == i ? 0 : j > i || whole_rows ? own + j : row_offset(j) + i);
         };
-        read_scattered(std::ssize(ids), address, [&](Index k, double value) { out[k] = ids[k] == i ? 0 : value; });
+        read_scattered(true, std::ssize(ids), address,
+                       [&](Index k, double value) { out[k] = ids[k] == i ? 0 : value; });
       },
       values_);
 }

@@ -106,7 +106,7 @@ void RowPool::list_clusters(Segment& segment) {
   for (const Id slot : slots) {
     const Row& row = rows_[slot];
     if (row.born > 0) {
-      segment.pooled.push_back({row.values, position_of(slot), row.born, row.epoch});
+      segment.pooled.push_back({row.values, positions_[row.epoch].data(), position_of(slot), row.born});
     } else if (matrix_ != nullptr) {
       segment.singles.push_back({position_of(slot), slot, matrix_->row_offset(slot)});
     }
@@ -138,8 +138,7 @@ void RowPool::refresh(const Refresh& work, const Segment& segment) const {
   if (!segment.pooled.empty() && segment.pooled.back().born > work.old.seen) {
     const auto younger = std::ranges::upper_bound(segment.pooled, work.old.seen, {}, &Pooled::born);
     read_scattered(
-        segment.pooled.end() - younger,
-        [&](Index k) { return younger[k].values + positions_[younger[k].epoch][work.slot]; },
+        outgrows_cache(), segment.pooled.end() - younger, [&](Index k) { return younger[k].entry(work.slot); },
         [&](Index k, double value) { values[younger[k].position] = value; });
   }
   const Id own = position_of(work.slot);
@@ -171,7 +170,7 @@ void RowPool::load_singles(const Refresh& work, const Segment& segment) const {
             read_row(lower, rest);
           } else if (!work.above_only) {
             read_scattered(
-                rest - lower, [&](Index k) { return stored + (lower[k].offset + x); },
+                outgrows_cache(), rest - lower, [&](Index k) { return stored + (lower[k].offset + x); },
                 [&](Index k, double value) { values[lower[k].position] = value; });
           }
           if (rest != segment.singles.end() && rest->slot == x) ++rest;
@@ -209,7 +208,7 @@ Neighbor RowPool::scan(const Refresh& work, bool above_only) {
     const Id own = position_of(work.slot);
     if (work.old.born > 0 && work.old.values != work.values && segment.holds(own)) {
       const auto entry = std::ranges::lower_bound(segment.pooled, work.old.born, {}, &Pooled::born);
-      *entry = {work.values, own, work.old.born, epoch()};
+      *entry = {work.values, positions_.back().data(), own, work.old.born};
     }
   });
   return nearest_of_segments();
@@ -238,7 +237,7 @@ std::optional<Neighbor> RowPool::recall_nearest_above(Id x) const {
     const std::vector<Pooled>& pooled = segment.pooled;
     const Index own = first_from(x, segment);
     read_scattered(
-        std::ssize(pooled), [&](Index k) { return pooled[k].values + positions_[pooled[k].epoch][x]; },
+        outgrows_cache(), std::ssize(pooled), [&](Index k) { return pooled[k].entry(x); },
         [&](Index k, double value) {
           if (pooled[k].position >= own) best = std::min(best, Neighbor{slots_[pooled[k].position], value});
         });
@@ -319,7 +318,7 @@ void RowPool::fuse(const Fusion& fusion, Segment& segment) {
   if (const Id own = position_of(kept); segment.holds(own)) {
     values[own] = infinity;
     sizes_[own] = lower.old.size + higher.old.size;
-    segment.pooled.push_back({values, own, born, epoch()});
+    segment.pooled.push_back({values, positions_.back().data(), own, born});
   }
 }
 

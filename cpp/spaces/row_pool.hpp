@@ -58,9 +58,11 @@ class RowPool final : public Rows {
   };
   struct Pooled {
     const double* values;
+    const Id* positions;  // of its epoch
     Id position;
     Id born;
-    Id epoch;
+
+    const double* entry(Id x) const { return values + positions[x]; }
   };
   // A range of positions, and the unit of work for a thread. The live slots are dealt to the segments in short runs, in
   // turn. So each has its slots in order, and an equal share of the dear reads down a column of the input.
@@ -92,6 +94,7 @@ class RowPool final : public Rows {
   };
 
   bool is_greedy() const { return ceilings_.size() > 0; }
+  bool outgrows_cache() const { return size() > 2200; }
   Id epoch() const { return static_cast<Id>(positions_.size() - 1); }
   Id position_of(Id x) const { return positions_.back()[x]; }
   Index dealt(Index ranks, Index segment) const;

@@ -45,6 +45,7 @@ Neighbor RowSquare::nearest_from(Id x, Index from) const {
 std::vector<Neighbor> RowSquare::start_greedy() {
   std::vector<Neighbor> neighbors(size_);
   ceilings_.resize(size_);
+  undercut_.resize(size_);
   merged_.undercut.reserve(size_);
   for (Id x = 0; x < size_; ++x) {
     neighbors[x] = nearest_above(x);
@@ -66,23 +67,17 @@ const Rows::Merged& RowSquare::merge(Id gone, Id kept, double height) {
     merged_.nearest = nearest(kept);
     return merged_;
   }
-  // One pass writes the column and drops the slot that is gone.
+  live_.erase(std::ranges::find(live_, gone));
   double* column = values_.data() + kept;
   const Index stride = stride_;
-  auto next = live_.begin();
-  for (const Id x : live_) {
-    column[x * stride] = values[x];
-    *next = x;
-    next += Index{x != gone};
-  }
-  live_.pop_back();
+  for (const Id x : live_) column[x * stride] = values[x];
 
   if (!ceilings_.empty()) {
+    ceilings_[gone] = -infinity;
     merged_.nearest = nearest_above(kept);
-    merged_.undercut.clear();
-    for (auto x = live_.begin(); *x < kept; ++x) {
-      if (values[*x] < ceilings_[*x]) merged_.undercut.push_back({*x, values[*x]});
-    }
+    merged_.undercut.resize(kernels_.below(values, ceilings_.data(), -infinity, kept, undercut_.data()));
+    for (std::size_t k = 0; k < merged_.undercut.size(); ++k)
+      merged_.undercut[k] = {undercut_[k], values[undercut_[k]]};
   }
   return merged_;
 }

@@ -40,6 +40,7 @@ class RowSquare final : public Rows {
   Buffer<double> values_;  // the matrix, and a last row of sizes
   std::vector<Id> live_;
   std::vector<double> ceilings_;
+  std::vector<Id> undercut_;
   Merged merged_;
 };
 

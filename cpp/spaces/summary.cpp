@@ -4,6 +4,7 @@
 #include <array>
 #include <numeric>
 
+#include "distance/strips.hpp"
 #include "formulas/fold.hpp"
 #include "simd/dispatch.hpp"
 #include "simd/row_kernels.hpp"
@@ -24,8 +25,10 @@ Summary::Roster::Roster(const Summary& summary, std::span<const Id> ids) {
 
 class Summary::ClusterColumns final : public Columns {
  public:
-  ClusterColumns(const Summary& summary, std::span<const Id> ids)
-      : summary_(summary), roster_(summary, ids), columns_(summary.reader_.source().columns(roster_.observations)) {}
+  ClusterColumns(const Summary& summary, std::span<const Id> ids, Team& team)
+      : summary_(summary),
+        roster_(summary, ids),
+        columns_(columns_in_strips(summary.reader_.source(), roster_.observations, team)) {}
 
   void distances(std::span<const Id> ids, Index begin, Index end, double* out, Index stride) const override {
     const Roster rows(summary_, ids);
@@ -88,7 +91,8 @@ Summary::Summary(const Reader& reader, const Members& members, const Team& team)
 }
 
 std::unique_ptr<Columns> Summary::columns(std::span<const Id> ids) const {
-  return std::make_unique<ClusterColumns>(*this, ids);
+  Team alone;
+  return std::make_unique<ClusterColumns>(*this, ids, alone);
 }
 
 Buffer<double> Summary::condensed(Team& team) const {
@@ -109,7 +113,7 @@ Buffer<double> Summary::condensed(Team& team) const {
   Buffer<double> scratch(team.size() * most_clusters * count);
   std::vector<Id> ids(count);
   std::iota(ids.begin(), ids.end(), 0);
-  const ClusterColumns all(*this, ids);
+  const ClusterColumns all(*this, ids, team);
   team.for_each(std::ssize(tops) - 1, [&](Index band, int thread) {
     const Index top = tops[band];
     const Index bottom = std::min(tops[band + 1], count - 1);
