@@ -77,10 +77,8 @@ class Job {
     if (!is_reducible(plan_.rule)) return merges;
     if (plan_.rule == Update::weighted) lift_above_parts(merges);
     sort_by_height(merges, team_);
-    if (on_tie == OnTie::give_up_readily) require_distinct_heights(merges);
-    if (on_tie == OnTie::give_up) {
-      order_close_heights_like_r(merges, source_, plan_.rule <= Update::complete && !plan_.spans_by_vectors());
-    }
+    const bool exact = plan_.rule <= Update::complete && !plan_.spans_by_vectors();
+    if (on_tie != OnTie::choose) order_close_heights(merges, source_, exact, on_tie);
     return merges;
   }
 
@@ -109,10 +107,10 @@ class Job {
   }
 
   // The merges that remain among `members`.
-  Merges on_summary(const Reader& reader, const Members& members, Index most_stored, OnTie on_tie) const {
+  Merges on_summary(const Reader& reader, const Members& members, OnTie on_tie) const {
     const Summary summary(reader, members, team_);
     if (summary.size() == 1) return {};
-    const bool stored = summary.size() <= most_stored;
+    const bool stored = summary.size() <= Plan::largest_stored_summary;
     team_.begin_stage(0.85);
     const Buffer<double> values = stored ? summary.condensed(team_) : Buffer<double>();
     const StoredMatrix matrix(values.data(), summary.size(), StoredMatrix::Layout::condensed);
@@ -148,30 +146,24 @@ class Job {
     team_.begin_stage(0.25);
     Merges merges = on_points(*kind, plan_.limits_before_summary(), on_tie);
     const Reader reader = Reader(source_).trusting();
-    Members members(reader, plan_.rule);
-    members.replay(merges, true);
-    append(merges, on_summary(reader, members, Plan::largest_stored_summary, on_tie));
+    const Members members(reader, plan_.rule, merges, true);
+    append(merges, on_summary(reader, members, on_tie));
     return in_row_order(std::move(merges), on_tie);
   }
 
-  // One pass over the pairs for shortlists, and one for a summary of the clusters that those prove.
+  // One pass over the pairs for shortlists, and one for the bridges between the parts of the tree that those prove.
   std::optional<Merges> by_shortlists(const Reader& reader) const {
-    const bool single = plan_.rule == Update::single;
-    if (!plan_.suits_shortlists() || reader.has_negatives() || !(single || reader.is_plain())) return std::nullopt;
-    const OnTie on_tie = single && plan_.large ? OnTie::choose : plan_.giving_up();
+    if (!plan_.suits_shortlists() || reader.has_negatives()) return std::nullopt;
+    const OnTie on_tie = plan_.large ? OnTie::choose : plan_.giving_up();
     give_up_if_coarse(on_tie);
     team_.begin_stage(0.4);
-    Members members(reader, plan_.rule);
-    Neighborhood space(
-        members,
-        single ? survey(reader, plan_.n > 20'000 ? 10 : 4, team_) : survey_points(plan_.points, plan_.n, team_), on_tie,
-        team_);
+    const Members members(reader, plan_.rule, {}, false);
+    Neighborhood space(members, survey(reader, plan_.n > 20'000 ? 10 : 4, team_), on_tie, team_);
     team_.begin_stage(0.05);
-    Merges merges = by_neighborhood(space, {});
+    Merges merges = boruvka_spanning_tree(space, team_);
     if (plan_.n - std::ssize(merges) > plan_.most_left_by_shortlists()) return std::nullopt;
     team_.begin_stage(1);
-    append(merges,
-           single ? find_bridges(reader.trusting(), merges, team_) : on_summary(reader, members, plan_.n, on_tie));
+    append(merges, find_bridges(reader.trusting(), merges, team_));
     return in_row_order(restored(std::move(merges), reader), on_tie);
   }
 
@@ -206,12 +198,10 @@ class Job {
     if (!promises_gain(districts, reader)) return std::nullopt;
     Merges merges = merge_within(districts, reader, plan_.rule, on_tie, team_);
     if (2 * std::ssize(merges) < plan_.n) return std::nullopt;
-    if (on_tie == OnTie::give_up_readily) require_distinct_heights(merges);
+    if (on_tie == OnTie::give_up_readily) require_few_close_heights(merges);
     const Reader checked = reader.trusting();
-    Members members(checked, plan_.rule);
-    members.replay(merges, false);
-    append(merges, plan_.stored ? on_stored_summary(checked, members, on_tie)
-                                : on_summary(checked, members, Plan::largest_stored_summary, on_tie));
+    const Members members(checked, plan_.rule, merges, false);
+    append(merges, plan_.stored ? on_stored_summary(checked, members, on_tie) : on_summary(checked, members, on_tie));
     return in_row_order(restored(std::move(merges), reader), on_tie);
   }
 

@@ -44,7 +44,7 @@ class Plan {
     if (has_centroids()) {
       if (suits_tree()) return PointSpace::Kind::centroids_in_tree;
       if (large || suits_cells()) return PointSpace::Kind::centroids_in_cells;
-    } else if (has_point_sets() && (large || (n >= 2000 && n >= 10 * corners()))) {
+    } else if (has_point_sets() && (large || (n >= 2000 && n >= 64 * corners()))) {
       return PointSpace::Kind::point_sets_in_tree;
     }
     return std::nullopt;
@@ -86,15 +86,12 @@ class Plan {
   }
 
   // Two passes over all pairs beat Prim's one if that jumps about in memory, or reads the points from beyond the cache.
-  // For other linkages they win only where the filter makes the first pass cheap.
   bool suits_shortlists() const {
-    if (is_dear()) return false;
-    if (rule == Update::single) return stored ? n >= 2200 : n * cost >= 4e4;
-    return has_points() && rule <= Update::weighted && cost > 1.2 && n >= 8000 && n <= 24'000;
+    return rule == Update::single && !is_dear() && (stored ? n >= 2200 : n * cost >= 4e4);
   }
 
-  // Beyond this, a summary saves nothing, or would cost single linkage its linear memory.
-  Index most_left_by_shortlists() const { return rule == Update::single ? std::min<Index>(n / 8, 1024) : n * 4 / 5; }
+  // Beyond this, the bridges between them would cost single linkage its linear memory.
+  Index most_left_by_shortlists() const { return std::min<Index>(n / 8, 1024); }
 
   // Otherwise a row is quicker to compute than to gather from a condensed matrix. A small table gains only
   // if it is wide, as it is then read in place.
@@ -120,16 +117,18 @@ class Plan {
            (rule == Update::complete || (rule <= Update::weighted && points.form == Embedding::Form::root));
   }
 
-  // A k-d tree prunes well while the points far outnumber the corners of a box. Single linkage looks least far.
+  // A k-d tree prunes well while the points far outnumber the corners of a box. Single linkage looks least far,
+  // but has the quickest rival in Prim's algorithm.
   bool suits_tree() const {
     const double bits = std::log2(n);
     const double most = bits / 2 + (rule == Update::single ? 3 : 1.5);
-    return points.features <= (large ? most : std::min(most, bits - 5));
+    if (large) return points.features <= most;
+    return points.features <= std::min(most, rule == Update::single ? 1.5 * bits - 12.3 : bits - 5);
   }
 
   // The filter needs more than one pass, and for centroid and median linkage reads all the points at each merge.
   bool suits_cells() const {
-    if (rule == Update::single) return n >= 6000 || (n >= 1400 && n * points.features >= 100'000);
+    if (rule == Update::single) return n >= 1400 && n * points.features >= 160'000;
     return is_reducible(rule) ? n >= 2500 && n >= 12 * points.features : n >= 3000 && n >= 100 * points.features;
   }
 };

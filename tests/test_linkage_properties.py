@@ -111,18 +111,23 @@ def test_a_matrix_of_several_segments_gives_scipys_bits_in_every_layout(method, 
     assert_array_equal(fh.linkage(squareform(d), method, "precomputed"), expected)
 
 
-@pytest.mark.parametrize(
-    ("n", "method", "metric"),
-    [
-        (8000, "complete", "cosine"),
-        (8000, "average", "euclidean"),
-        (8000, "weighted", "euclidean"),
-        (9000, "single", "cityblock"),
-    ],
-)
-def test_shortlists_and_a_summary_give_scipys_tree(n, method, metric):
-    x = SHAPES["blobs"](np.random.default_rng(6), n, 110 if method == "single" else 50)
-    assert_same_tree(fh.linkage(x, method, metric), scipy_linkage(fh.pdist(x, metric), method))
+@pytest.mark.parametrize("shape", ["blobs", "duplicates", "hubs", "islands"])
+@pytest.mark.parametrize("metric", ["euclidean", "cityblock"])
+def test_single_linkage_on_many_features_gives_scipys_tree(shape, metric):
+    """By the float32 filter, and by shortlists."""
+    x = SHAPES[shape](np.random.default_rng(6), 1500 if metric == "euclidean" else 9000, 150)
+    assert_same_tree(fh.linkage(x, "single", metric), scipy_linkage(fh.pdist(x, metric), "single"))
+
+
+@pytest.mark.parametrize("method", ["single", "complete", "average", "ward"])
+def test_heights_that_only_rounding_tells_apart_come_in_scipys_order(method):
+    """Pairs with the same decimal step between them. Their distances differ in the last bits, or not at all."""
+    rng = np.random.default_rng(15)
+    for _ in range(12):
+        x = rng.uniform(0, 9, size=(700, 2))
+        x[1:6:2] = x[0:6:2] + [0.02, 0.03]
+        x = rng.permutation(x)
+        assert_same_tree(fh.linkage(x, method), scipy_linkage(x, method))
 
 
 def test_a_table_that_is_laid_out_in_strips_gives_what_its_distances_give():
@@ -157,12 +162,12 @@ def test_equal_heights_of_unrelated_merges_come_in_rs_order(method, features):
 def test_edges_that_differ_only_in_the_order_of_their_features_come_in_rs_order():
     """Two such edges join the same clusters, and a third lies elsewhere."""
     rng = np.random.default_rng(13)
-    x = rng.normal(size=(1400, 20)) + 1000
+    x = rng.normal(size=(1400, 120)) + 1000
     for _ in range(25):
         steps = rng.permuted(np.tile(rng.uniform(1, 2, 18), (3, 1)), axis=1)
-        starts = np.zeros((3, 20))
+        starts = np.zeros((3, 120))
         starts[1, 18], starts[2, 19] = 0.5, 100
-        x[:6] = rng.permutation(np.vstack([starts, starts + np.pad(steps, ((0, 0), (0, 2)))]))
+        x[:6] = rng.permutation(np.vstack([starts, starts + np.pad(steps, ((0, 0), (0, 102)))]))
         assert_same_tree(fh.hclust(x, "single").Z, fh.hclust(x, "single", members=np.ones(len(x))).Z)
 
 

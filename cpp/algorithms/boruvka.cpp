@@ -127,7 +127,7 @@ Merges boruvka_spanning_tree(Neighborhood& space, Team& team) {
   for (Index before = -1; forest.components() > 1 && std::ssize(edges) > before;) {
     before = std::ssize(edges);
     forest.grow(edges);
-    if (before == 0 && space.on_tie() == OnTie::give_up_readily) require_distinct_heights(edges);
+    if (before == 0 && space.on_tie() == OnTie::give_up_readily) require_few_close_heights(edges);
     team.report(1 - std::log(forest.components()) / std::log(space.count()));
   }
   space.restrict({});

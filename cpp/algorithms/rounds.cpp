@@ -144,7 +144,7 @@ class Rounds {
       return;
     }
     states_[x] = State::lost;
-    if (space_.can_search()) lost_.push(x, space_[x].distance);
+    lost_.push(x, space_[x].distance);
   }
 
   // A neighbour y that has nobody closer than x need not have chosen x, which settles ties without a rule.
@@ -204,7 +204,7 @@ Merges reciprocal_rounds(Neighborhood& space, const RoundLimits& limits, Team& t
          rounds.size_cap() <= limits.last_cap) {
     const bool first = merges.empty();
     rounds.play(merges);
-    if (first && space.on_tie() == OnTie::give_up_readily) require_distinct_heights(merges);
+    if (first && space.on_tie() == OnTie::give_up_readily) require_few_close_heights(merges);
     team.report(static_cast<double>(merges.size()) / space.count());
   }
   return merges;

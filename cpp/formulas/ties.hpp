@@ -17,7 +17,7 @@ struct Tie : std::exception {};
 enum class OnTie : std::uint8_t {
   choose,
   give_up,          // when a cluster has two nearest neighbours
-  give_up_readily,  // also when two merges are equally high
+  give_up_readily,  // also when two merges are equally high, bit for bit
 };
 
 }  // namespace fasthclust

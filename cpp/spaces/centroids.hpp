@@ -25,11 +25,14 @@ class Centroids : public Clusters {
   // Cluster x starts as `copies[rows[x]]` copies of the point `rows[x]`.
   Centroids(const Embedding& points, std::span<const Id> rows, std::span<const Id> copies, Update rule, Team& team);
 
-  Update rule() const override { return rule_; }
+  // The rule that the values of `distance` obey.
+  virtual Update rule() const { return rule_; }
   Index count() const final { return summaries_.size(); }
   double size(Id x) const final { return summaries_[x].size; }
   double distance(Id a, Id b, double limit) const override;
-  void merge(Id gone, Id kept) override;
+
+  // Threads may merge disjoint pairs at once.
+  virtual void merge(Id gone, Id kept);
 
   // Holds every cluster whose dissimilarity to x is at most `limit`, or within rounding of it.
   virtual Reach reach(Id x, double limit) const;

@@ -10,17 +10,11 @@ class Clusters {
  public:
   virtual ~Clusters() = default;
 
-  // The rule that the values of `distance` obey.
-  virtual Update rule() const = 0;
-
   virtual Index count() const = 0;
   virtual double size(Id x) const = 0;
 
   // Symmetric, bit for bit. A result above `limit` may be only a lower bound.
   virtual double distance(Id a, Id b, double limit) const = 0;
-
-  // Threads may merge disjoint pairs at once.
-  virtual void merge(Id gone, Id kept) = 0;
 };
 
 // The share of a merged cluster's weight that comes from one part.

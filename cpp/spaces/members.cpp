@@ -9,8 +9,37 @@
 
 namespace fasthclust {
 
-Members::Members(const Reader& reader, Update rule)
-    : reader_(reader), rule_(rule), next_(reader.size(), no_id), weights_(reader.size(), 1), sizes_(reader.size(), 1) {}
+Members::Members(const Reader& reader, Update rule, const Merges& merges, bool zero_joins_copies)
+    : reader_(reader), rule_(rule), next_(reader.size(), no_id), weights_(reader.size(), 1), sizes_(reader.size(), 1) {
+  struct Split {
+    Id gone;
+    Id kept;
+    double gone_share;
+    double kept_share;
+  };
+  std::vector<Split> splits;
+  UnionFind heirs(count());
+  for (const Merge& step : merges) {
+    Id gone = heirs.find(step.a);
+    Id kept = heirs.find(step.b);
+    if (sizes_[gone] > sizes_[kept]) std::swap(gone, kept);
+    if (step.height != 0 || !zero_joins_copies) {
+      const double p = sizes_[gone];
+      const double q = sizes_[kept];
+      splits.push_back({gone, kept, share_of(rule_, p, q), share_of(rule_, q, p)});
+      Id last = gone;
+      while (next_[last] != no_id) last = next_[last];
+      next_[last] = std::exchange(next_[kept], gone);
+    }
+    sizes_[kept] += std::exchange(sizes_[gone], 0);
+    heirs.attach(gone, kept);
+  }
+  // From the top down, a weight is touched once for each merge, and not once for each member.
+  for (auto split = splits.rbegin(); rule_ != Update::complete && split != splits.rend(); ++split) {
+    weights_[split->gone] = weights_[split->kept] * split->gone_share;
+    weights_[split->kept] *= split->kept_share;
+  }
+}
 
 double Members::distance(Id a, Id b, double /*limit*/) const {
   if (a > b) std::swap(a, b);
@@ -36,50 +65,6 @@ double Members::distance(Id a, Id b, double /*limit*/) const {
     flush();
     return result;
   });
-}
-
-void Members::link(Id gone, Id kept) {
-  Id last = gone;
-  while (next_[last] != no_id) last = next_[last];
-  next_[last] = std::exchange(next_[kept], gone);
-}
-
-void Members::merge(Id gone, Id kept) {
-  for (const auto& [part, other] : {std::pair(gone, kept), std::pair(kept, gone)}) {
-    const double share = share_of(rule_, sizes_[part], sizes_[other]);
-    for (Id i = part; rule_ != Update::complete && i != no_id; i = next_[i]) weights_[i] *= share;
-  }
-  sizes_[kept] += std::exchange(sizes_[gone], 0);
-  link(gone, kept);
-}
-
-void Members::replay(const Merges& merges, bool zero_joins_copies) {
-  struct Split {
-    Id gone;
-    Id kept;
-    double gone_share;
-    double kept_share;
-  };
-  std::vector<Split> splits;
-  UnionFind heirs(count());
-  for (const Merge& step : merges) {
-    Id gone = heirs.find(step.a);
-    Id kept = heirs.find(step.b);
-    if (sizes_[gone] > sizes_[kept]) std::swap(gone, kept);
-    if (step.height != 0 || !zero_joins_copies) {
-      const double p = sizes_[gone];
-      const double q = sizes_[kept];
-      splits.push_back({gone, kept, share_of(rule_, p, q), share_of(rule_, q, p)});
-      link(gone, kept);
-    }
-    sizes_[kept] += std::exchange(sizes_[gone], 0);
-    heirs.attach(gone, kept);
-  }
-  // From the top down, a weight is touched once for each merge, and not once for each member.
-  for (auto split = splits.rbegin(); rule_ != Update::complete && split != splits.rend(); ++split) {
-    weights_[split->gone] = weights_[split->kept] * split->gone_share;
-    weights_[split->kept] *= split->kept_share;
-  }
 }
 
 }  // namespace fasthclust

@@ -13,18 +13,16 @@ namespace fasthclust {
 
 class Members final : public Clusters {
  public:
-  // `distance` serves complete, average and weighted linkage, and single linkage before any merge.
-  Members(const Reader& reader, Update rule);
+  // The clusters after `merges`, which name them by any member. If those at height 0 join copies of one point, one list
+  // stands for both clusters, and copies cost nothing later.
+  Members(const Reader& reader, Update rule, const Merges& merges, bool zero_joins_copies);
 
-  Update rule() const override { return rule_; }
+  Update rule() const { return rule_; }
   Index count() const override { return std::ssize(next_); }
   double size(Id x) const override { return sizes_[x]; }
-  double distance(Id a, Id b, double limit) const override;
-  void merge(Id gone, Id kept) override;
 
-  // Makes the first merges, which name their clusters by any member. If those at height 0 join copies of one point,
-  // one list stands for both clusters, and copies cost nothing later.
-  void replay(const Merges& merges, bool zero_joins_copies);
+  // For complete, average and weighted linkage, and for any between two observations.
+  double distance(Id a, Id b, double limit) const override;
 
   // A cluster's list starts at the observation that names it, and ends with no_id. Its weights add up to 1.
   Id next(Id observation) const { return next_[observation]; }
@@ -32,8 +30,6 @@ class Members final : public Clusters {
   bool is_live(Id x) const { return sizes_[x] > 0; }
 
  private:
-  void link(Id gone, Id kept);
-
   const Reader& reader_;
   Update rule_;
   std::vector<Id> next_;

@@ -71,7 +71,7 @@ struct Neighborhood::ListProbe : Probe {
   }
 };
 
-Neighborhood::Neighborhood(Clusters& clusters, Buffer<Shortlist> lists, OnTie on_tie, Team& team)
+Neighborhood::Neighborhood(const Clusters& clusters, Buffer<Shortlist> lists, OnTie on_tie, Team& team)
     : clusters_(clusters),
       on_tie_(on_tie),
       team_(team),
@@ -222,7 +222,7 @@ void Neighborhood::merge_lists(const Merge& merge, const Join& join) {
       found->bounds[side] = std::min(found->bounds[side], parts[side][k].distance);
     }
   }
-  with_rule(clusters_.rule(), [&]<Update Rule> {
+  with_rule(centroids_->rule(), [&]<Update Rule> {
     const auto bound = [&](double a, double b, double size) {
       return (1 - rounding) * updated<Rule>(std::max(a, join.height), std::max(b, join.height), size, join);
     };
@@ -244,7 +244,7 @@ void Neighborhood::merge(std::span<Merge> merges) {
       Merge& merge = merges[m];
       if (clusters_.size(merge.a) > clusters_.size(merge.b)) std::swap(merge.a, merge.b);
       if (has_lists()) joins[m] = {clusters_.size(merge.a), clusters_.size(merge.b), merge.height};
-      clusters_.merge(merge.a, merge.b);
+      centroids_->merge(merge.a, merge.b);
       heirs_.attach(merge.a, merge.b);
       known_[merge.b] = {no_id, merge.height};
     }
@@ -252,7 +252,7 @@ void Neighborhood::merge(std::span<Merge> merges) {
   team_.for_ranges(std::ssize(joins), 16, [&](Index begin, Index end, int) {
     for (Index m = begin; m < end; ++m) merge_lists(merges[m], joins[m]);
   });
-  if (can_search()) finder_->follow(merges);
+  finder_->follow(merges);
 }
 
 }  // namespace fasthclust

@@ -24,8 +24,8 @@ class Neighborhood {
   // Unless it may choose, it throws as soon as a cluster has two nearest neighbours.
   Neighborhood(Centroids& centroids, Finder& finder, Index list_length, OnTie on_tie, Team& team);
 
-  // Cannot search, and knows only what follows from `lists`.
-  Neighborhood(Clusters& clusters, Buffer<Shortlist> lists, OnTie on_tie, Team& team);
+  // Can neither search nor merge, and knows only what follows from `lists`.
+  Neighborhood(const Clusters& clusters, Buffer<Shortlist> lists, OnTie on_tie, Team& team);
 
   Index count() const { return known_.size(); }
   double size(Id x) const { return clusters_.size(x); }
@@ -48,9 +48,6 @@ class Neighborhood {
   // Merges disjoint pairs, after ordering each so that `a` is gone and `b` is kept.
   void merge(std::span<Merge> merges);
 
-  // Gives up the lists, which nothing may use afterwards.
-  Buffer<Shortlist> take_lists() { return std::move(lists_); }
-
  private:
   struct Best;
   struct ExactProbe;
@@ -64,8 +61,8 @@ class Neighborhood {
   void search_in_parts(Id x);
   void merge_lists(const Merge& merge, const Join& join);
 
-  Clusters& clusters_;
-  const Centroids* centroids_ = nullptr;
+  const Clusters& clusters_;
+  Centroids* centroids_ = nullptr;
   Finder* finder_ = nullptr;
   Index list_length_ = 0;
   OnTie on_tie_;

@@ -1,7 +1,5 @@
 #include "spaces/point_space.hpp"
 
-#include <numeric>
-
 #include "spaces/cells.hpp"
 #include "spaces/kd_order.hpp"
 #include "spaces/kd_tree.hpp"
@@ -28,22 +26,6 @@ PointSpace::PointSpace(const Embedding& points, Index n, Kind kind, Update rule,
   }
   const Index list_length = !cells || !is_reducible(rule) ? 0 : rule == Update::single ? 5 : 8;
   neighborhood_ = std::make_unique<Neighborhood>(*centroids_, *finder_, list_length, on_tie, team);
-}
-
-Buffer<Shortlist> survey_points(const Embedding& points, Index n, Team& team) {
-  collapse_duplicates(points, n, OnTie::give_up, team);  // Many equal points would defeat the filter, and are a tie.
-  std::vector<Id> everyone(n);
-  std::iota(everyone.begin(), everyone.end(), 0);
-  Centroids centroids(points, everyone, {}, Update::single, team);
-  Cells cells(centroids, team);
-  Neighborhood neighborhood(centroids, cells, Shortlist::capacity, OnTie::choose, team);
-  neighborhood.search(everyone);
-  Buffer<Shortlist> lists = neighborhood.take_lists();
-  const double allowance = points.form == Embedding::Form::half ? rounding : 0;
-  for (Shortlist& list : lists) {
-    list.transform([&](double square) { return points.from_square(square) * (1 - rounding) - allowance; });
-  }
-  return lists;
 }
 
 }  // namespace fasthclust

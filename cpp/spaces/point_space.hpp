@@ -29,7 +29,4 @@ class PointSpace {
   std::unique_ptr<Neighborhood> neighborhood_;
 };
 
-// Like `survey`, but through the float32 filter. The lists hold lower bounds on the dissimilarities.
-Buffer<Shortlist> survey_points(const Embedding& points, Index n, Team& team);
-
 }  // namespace fasthclust

@@ -48,13 +48,6 @@ class Shortlist {
     while (count_ > 0 && bounds_[count_ - 1] >= floor_) --count_;
   }
 
-  // Applies an increasing function to the bounds and the floor.
-  template <class Function>
-  void transform(const Function& function) {
-    std::transform(bounds_.begin(), bounds_.begin() + count_, bounds_.begin(), function);
-    floor_ = function(floor_);
-  }
-
   void drop_first(Index count) {
     std::copy(bounds_.begin() + count, bounds_.begin() + count_, bounds_.begin());
     std::copy(ids_.begin() + count, ids_.begin() + count_, ids_.begin());

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "formulas/ties.hpp"
 #include "support/union_find.hpp"
 
 namespace fasthclust {
@@ -19,14 +18,18 @@ void lift_above_parts(Merges& merges) {
   }
 }
 
-void require_distinct_heights(const Merges& merges) {
+void require_few_close_heights(const Merges& merges) {
+  constexpr Index most = 8;
   std::vector<double> heights(merges.size());
   std::ranges::transform(merges, heights.begin(), &Merge::height);
-  if (!std::ranges::is_sorted(heights)) std::ranges::sort(heights);
-  if (std::ranges::adjacent_find(heights, within_rounding) != heights.end()) throw Tie();
+  std::ranges::sort(heights);
+  Index close = 0;
+  for (std::size_t m = 1; m < heights.size(); ++m) {
+    if (heights[m - 1] == heights[m] || (within_rounding(heights[m - 1], heights[m]) && ++close > most)) throw Tie();
+  }
 }
 
-void order_close_heights_like_r(Merges& sorted, const Dissimilarities& source, bool exact) {
+void order_close_heights(Merges& sorted, const Dissimilarities& source, bool exact, OnTie on_tie) {
   struct Ranked {
     double key;
     Id lowest;
@@ -50,10 +53,11 @@ void order_close_heights_like_r(Merges& sorted, const Dissimilarities& source, b
       clusters.attach(std::max(a, b), lowest);
       last_run[lowest] = begin;
     }
-    // The heights stay sorted, and equal where R's are.
+    // The heights stay sorted, and equal where the peers' are.
     std::ranges::sort(run, {}, [](const Ranked& r) { return std::pair(r.key, r.lowest); });
     for (Index k = 0; k < std::ssize(run); ++k) {
       const bool repeated = k > 0 && run[k].key == run[k - 1].key;
+      if (repeated && on_tie == OnTie::give_up_readily) throw Tie();
       sorted[begin + k] = {run[k].merge.a, run[k].merge.b, sorted[begin + k - Index{repeated}].height};
     }
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "distance/dissimilarities.hpp"
+#include "formulas/ties.hpp"
 #include "tree/merges.hpp"
 
 namespace fasthclust {
@@ -10,12 +11,12 @@ namespace fasthclust {
 // weighted linkage changes their weights. Lifts such merges, which must come after their parts.
 void lift_above_parts(Merges& merges);
 
-// Throws Tie if two heights are within rounding. SciPy lists such merges as its own algorithm finds them.
-void require_distinct_heights(const Merges& merges);
+// An early look at some of the merges. Throws Tie if `order_close_heights` would be likely to, under SciPy's rules.
+void require_few_close_heights(const Merges& merges);
 
-// R lists merges of equal height by their lowest observation. So sorted merges whose heights are within rounding
-// can be put in R's order, if they are disjoint and R's bits are known: `exact` heights, or those between two
-// observations. Otherwise this throws Tie.
-void order_close_heights_like_r(Merges& sorted, const Dissimilarities& source, bool exact);
+// Puts sorted merges whose heights are within rounding in the peers' order. They must be disjoint, and the peers' bits
+// known: `exact` heights, or those between two observations. R lists merges of equal bits by their lowest observation,
+// but SciPy, for which we give up readily, as its own algorithm finds them. Where the order is unknown this throws Tie.
+void order_close_heights(Merges& sorted, const Dissimilarities& source, bool exact, OnTie on_tie);
 
 }  // namespace fasthclust
