@@ -253,6 +253,17 @@ def test_principal_components_are_those_of_the_singular_value_decomposition(shap
     np.testing.assert_allclose(scores / unit @ axes, x, atol=1e-12)
 
 
+@pytest.mark.parametrize("shape", [(80, 6), (30, 60)])
+def test_narrow_principal_components_stay_apart_beside_a_feature_in_far_smaller_units(shape):
+    x = np.random.default_rng(0).normal(size=shape)
+    x[:, 3] *= 1e10
+    x -= x.mean(axis=0)
+    scores, axes = components.principal_components(x)
+    left, spreads, _ = np.linalg.svd(x, full_matrices=False)
+    np.testing.assert_allclose(abs(scores), abs(left * spreads), atol=1e-2)
+    np.testing.assert_allclose(scores @ axes, x, atol=1e-3)
+
+
 @pytest.mark.parametrize("missing", [0, 0.1, 0.7])
 @pytest.mark.parametrize("metric", ["canberra", "maximum", "binary", "braycurtis", "hamming", "minkowski"])
 @pytest.mark.parametrize("method", ["average", "centroid"])
