@@ -98,6 +98,9 @@ CONTAINERS = {
     "lists": np.ndarray.tolist,
     "nothing masked": np.ma.array,
     "pandas": pd.DataFrame,
+    "unaligned pandas": lambda x: pd.DataFrame(
+        np.frombuffer(b"\0" + x.tobytes(), offset=1).reshape(x.shape), copy=False
+    ),
     "nullable": lambda x: pd.DataFrame(x).convert_dtypes(),
     "Arrow-backed": lambda x: pd.DataFrame(x).convert_dtypes(dtype_backend="pyarrow"),
     "polars": lambda x: pl.DataFrame(x, orient="row"),

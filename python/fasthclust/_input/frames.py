@@ -35,11 +35,11 @@ def _read_pandas(frame: Any, label_column: Any) -> tuple[NDArray[Any], Labels, L
         frame = frame.set_index(label_column)
     # Asking for the types takes longer than converting a small frame on trial.
     if len(frame.index) * len(frame.columns) <= _SMALL and (values := frame.to_numpy()).dtype == np.float64:
-        return values, frame.index, frame.columns
+        return as_floats(values), frame.index, frame.columns
     dtypes = frame.dtypes.tolist()
     if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in set(dtypes)):
         values = frame.to_numpy(dtype=np.float32 if set(dtypes) == {np.dtype(np.float32)} else np.float64)
-        return values, frame.index, frame.columns
+        return as_floats(values), frame.index, frame.columns
     values = np.empty(frame.shape, order="F")
     refused = []
     for position, (name, column) in enumerate(frame.items()):
