@@ -4,7 +4,6 @@
 #include <string>
 
 #include "bindings/common.hpp"
-#include "cluster.hpp"
 #include "support/resources.hpp"
 #include "tree/cophenetic.hpp"
 #include "tree/criteria.hpp"
@@ -12,7 +11,6 @@
 #include "tree/hierarchy.hpp"
 #include "tree/newick.hpp"
 #include "tree/optimal_order.hpp"
-#include "tree/prim_order.hpp"
 #include "tree/untangle.hpp"
 
 namespace fasthclust {
@@ -162,19 +160,6 @@ py::array pruned(const Hierarchy& tree, const Array<bool>& kept) {
   return to_array<double>(tree.pruned_linkage(view(kept, tree.leaves()))).attr("reshape")(-1, 4);
 }
 
-Array<double> prim_ordered_linkage(const Dissimilarities& source, int threads, const py::object& progress) {
-  if (source.size() < 2) throw py::value_error("clustering needs at least two observations");
-  Options options;
-  options.rule = Update::single;
-  options.peer = Options::Peer::scipy;
-  Array<double> linkage({source.size() - 1, Index{4}});
-  run_job(pair_count(source.size()) * (source.cost() + 2), threads, progress,
-          [&, rows = linkage.mutable_data()](Team& team) {
-            write_linkage_in_prim_order(cluster(source, options, team), rows);
-          });
-  return linkage;
-}
-
 py::object decode_label(const NewickTree::Label& label) {
   if (!label) return py::none();
   const std::string_view bytes = *label;
@@ -207,7 +192,6 @@ py::dict parse_newick(std::string_view text, const py::function& refuse) {
 }  // namespace
 
 void bind_trees(py::module_& module) {
-  module.def("prim_ordered_linkage", &prim_ordered_linkage, "source"_a, "threads"_a, "progress"_a);
   module.def("parse_newick", &parse_newick, "text"_a, "refuse"_a);
   py::class_<Hierarchy>(module, "Hierarchy")
       .def(py::init(&check_linkage), "linkage"_a, "counts"_a = true)

@@ -62,6 +62,11 @@ def condensed(
 def plain_linkage(data: object, method: str, metric: str) -> NDArray[np.float64] | None:
     """As `plain_condensed`, but takes a condensed vector too, and is None if a dissimilarity is unusable."""
 
+def prim_ordered_linkage(
+    source: Dissimilarities, threads: int, progress: Callable[[float], None] | None
+) -> NDArray[np.float64]:
+    """Single linkage, each row starting with the cluster that Prim's algorithm reaches first from observation 0."""
+
 def linkage(
     source: Dissimilarities,
     method: str,
@@ -150,15 +155,10 @@ class Hierarchy:
     ) -> tuple[NDArray[np.float64], NDArray[np.float64]]: ...
     def pruned(self, kept: ArrayLike) -> NDArray[np.float64]: ...
 
-# Judging
-
-def prim_ordered_linkage(
-    source: Dissimilarities, threads: int, progress: Callable[[float], None] | None
-) -> NDArray[np.float64]:
-    """Single linkage, each row starting with the cluster that Prim's algorithm reaches first from observation 0."""
-
 def parse_newick(text: bytes, refuse: Callable[[int, str], object]) -> dict[str, Any]:
     """The fields of the core's `NewickTree`. For bad text, `refuse` gets the byte and the problem, and must raise."""
+
+# Judging
 
 def divide(
     source: Dissimilarities, threads: int, progress: Callable[[float], None] | None
