@@ -7,7 +7,7 @@ from figure_checks import branches, close_figures, color_at, legends, random_tre
 from matplotlib.colors import to_hex
 
 import fasthclust as fh
-from fasthclust.plot._palettes import INK, MISSING, UNASSIGNED
+from fasthclust.plot._palettes import INK, MISSING, UNASSIGNED, rgb
 
 FOUR = fh.Tree([[0, 1, 1, 2], [2, 3, 2, 2], [4, 5, 5, 4]], list("abcd"))
 
@@ -226,3 +226,21 @@ def test_more_categories_than_free_colours_still_differ_within_each_variable():
     sheet = {name: [f"{name}{i}" for i in range(35)] for name in "xyz"}
     keys = legends(fh.plot.dendrogram(random_tree(35), annotations=sheet))
     assert [len(set(key.values())) for key in keys.values()] == [35] * 3
+
+
+def test_the_categories_of_a_variable_that_gives_way_stay_easy_to_tell_apart():
+    sheet = {"tissue": list("abcdefgh")} | {name: [f"{name}{i % 3}" for i in range(8)] for name in "vwxyz"}
+    keys = legends(fh.plot.dendrogram(random_tree(8), k=3, annotations=sheet))
+    for name in "vwxyz":
+        assert fh.pdist(rgb(list(keys[name].values()))).min() > 0.3
+
+
+@pytest.mark.parametrize(
+    ("values", "names"),
+    [
+        (pd.to_datetime(["2024-03-01", "2024-01-05", None, "2024-03-01"]), ["2024-01-05", "2024-03-01", "missing"]),
+        (pd.to_timedelta([7, 1, 1, 7], unit="D"), ["1", "7"]),
+    ],
+)
+def test_dates_and_durations_can_be_categories(values, names):
+    assert list(legends(fh.plot.dendrogram(FOUR, annotations={"run": pd.Categorical(values)}))["run"]) == names

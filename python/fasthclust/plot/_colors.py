@@ -128,8 +128,10 @@ def _borrowed_palette(variable: Variable, beside: Sequence[Coloring]) -> Palette
 
 def color_values(variable: Variable, palette: Palette = None) -> Coloring:
     """The colouring of a variable that is already joined."""
+    if variable.categories and variable.values.dtype.kind in "mM":
+        variable = variable._replace(categories=_plain(np.array(variable.categories, variable.values.dtype)).tolist())
     if variable.values.dtype.kind == "m":
-        variable = variable._replace(values=variable.values / np.timedelta64(1, "D"))
+        variable = variable._replace(values=_plain(variable.values))
     if _is_continuous(variable, palette):
         return _color_continuously(variable, palette)
     return _color_categories(variable, palette, ("missing", MISSING))
@@ -206,8 +208,7 @@ def _color_continuously(variable: Variable, palette: Palette) -> Coloring:
 
 def _color_categories(variable: Variable, palette: Palette, absent: tuple[str, str]) -> Coloring:
     """`absent` is the name and the colour of missing values."""
-    present = variable.values[~variable.missing]
-    values = (np.datetime_as_string(present, "auto") if present.dtype.kind == "M" else present).tolist()
+    values = _plain(variable.values[~variable.missing]).tolist()
     levels = variable.categories or sorted(set(values), key=_natural_order)
     code_of = {level: code for code, level in enumerate(levels)}
     codes = np.full(len(variable.values), len(levels), dtype=np.intp)
@@ -221,6 +222,13 @@ def _color_categories(variable: Variable, palette: Palette, absent: tuple[str, s
     if palette is not None and not isinstance(palette, Mapping):
         return Coloring(codes, table, key)
     return Coloring(codes, table, key, tuple(each for each in enumerate(levels) if each[1] not in (palette or ())))
+
+
+def _plain(values: NDArray[Any]) -> NDArray[Any]:
+    """Dates as text, and durations in days."""
+    if values.dtype.kind == "M":
+        return np.datetime_as_string(values, "auto")
+    return values / np.timedelta64(1, "D") if values.dtype.kind == "m" else values
 
 
 def _level_colors(levels: list[Any], palette: Palette, title: str) -> FloatArray:

@@ -29,7 +29,8 @@ class FigureColors:
         table = next((drawn.table for asked, drawn in self._seen if _mean_the_same(asked, coloring)), None)
         if table is None:
             clashes = [code for code, _ in coloring.defaults if own[code] in self._taken and own[code] != UNASSIGNED]
-            free = free_colors([*self._taken, *own], len(clashes))
+            kept = np.delete(own, clashes).tolist()
+            free = free_colors(list(self._taken), kept, len(clashes))
             table = coloring.table.copy()
             table[clashes[: len(free)]] = free
         table = np.concatenate([table[:-1], coloring.table[-1:]])

@@ -59,13 +59,15 @@ def category_colors(count: int, first_name: str) -> FloatArray:
     return colors[:count]
 
 
-def free_colors(taken: list[str], count: int) -> FloatArray:
-    """Up to `count` colours besides those taken: the rest of the ring, and then those farthest from all."""
-    ring = [color for color in _CATEGORIES if color not in taken]
-    base = tuple(dict.fromkeys([*_CLUSTERS, *_CATEGORIES, *taken]))
-    if count <= len(ring) or len(base) >= _MOST_CHOSEN:
+def free_colors(taken: list[str], own: list[str], count: int) -> FloatArray:
+    """Up to `count` colours to go with a variable's `own`: the rest of the ring, and then those farthest from all."""
+    ring = [color for color in _CATEGORIES if color not in taken and color not in own]
+    others = tuple(dict.fromkeys([*_CLUSTERS, *_CATEGORIES, *taken]))
+    room = _MOST_CHOSEN - len({*others, *own})
+    base = tuple(dict.fromkeys([*own, *ring]))
+    if count <= len(ring) or room <= 0:
         return rgb(ring)[:count]
-    return np.concatenate([rgb(ring), np.rint(255 * _farthest_first(base)[len(base) :]) / 255])[:count]
+    return np.concatenate([rgb(ring), np.rint(255 * _farthest_first(base, others)[len(base) :][:room]) / 255])[:count]
 
 
 def ramp(name: str) -> Colormap:
@@ -92,9 +94,12 @@ def _spread_colors(start: int, count: int) -> FloatArray:
 
 
 @lru_cache
-def _farthest_first(base: tuple[str, ...]) -> FloatArray:
-    """`base`, then in turn the colour that is farthest from all before it for the eye that sees it worst."""
-    taken = rgb([INK, MISSING, UNASSIGNED, "white", *base])
+def _farthest_first(base: tuple[str, ...], others: tuple[str, ...] = ()) -> FloatArray:
+    """`base`, then in turn the colour that is farthest from all before it for the eye that sees it worst.
+
+    `others` belong to other variables, with legends of their own, and need be only a third as far.
+    """
+    taken = rgb([*others, INK, MISSING, UNASSIGNED, "white", *base])
     colors = np.concatenate([taken, _spread_colors(0, _CANDIDATES)])
     seen = np.clip(colors**2.2 @ _VISIONS.transpose(0, 2, 1), 0, 1) ** (1 / 2.2)
     chosen = list(range(len(taken)))
@@ -102,5 +107,6 @@ def _farthest_first(base: tuple[str, ...]) -> FloatArray:
     for step in range(len(taken) - len(base) + _MOST_CHOSEN):
         if step == len(chosen):
             chosen.append(int(nearest.argmax()))
-        nearest = np.minimum(nearest, np.linalg.norm(seen - seen[:, [chosen[step]]], axis=2).min(axis=0))
+        distances = np.linalg.norm(seen - seen[:, [chosen[step]]], axis=2).min(axis=0)
+        nearest = np.minimum(nearest, 3 * distances if step < len(others) else distances)
     return colors[chosen[-_MOST_CHOSEN:]]
