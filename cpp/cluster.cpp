@@ -181,7 +181,7 @@ class Job {
     if (!plan_.districts_pay(districts.inner_share(), 0)) return false;
     const std::vector<Id> sample = even_sample(plan_.n, plan_.rehearsal_size());
     const Subset subset(source_, sample);
-    Team alone;
+    Team alone = team_.solo();
     const Districts among = districts.among(sample);
     const std::size_t settled = merge_within(among, reader.on(subset), plan_.rule, OnTie::choose, alone).size();
     const auto left = static_cast<double>(sample.size() - settled - among.members().size());

@@ -1,6 +1,7 @@
 #include "algorithms/local_merges.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include "algorithms/chain.hpp"
 #include "algorithms/greedy.hpp"
@@ -44,18 +45,21 @@ void keep_summary_accurate(Merges& merges, Index size) {
 
 // Under a reducible rule the fences join the district as one more observation, which stands for all those outside.
 // The updates are monotone, so a cluster is no closer to any of those than to their stand-in.
+// The district counts for `share` of what is left of the team's job.
 Merges merge_district(std::vector<Id> members, std::span<const double> fences, const Reader& reader, Update rule,
-                      OnTie on_tie, Team& team) {
+                      OnTie on_tie, Team& team, double share) {
   const Id fence = is_reducible(rule) ? static_cast<Id>(members.size()) : no_id;
   if (fence != no_id) members.push_back(members.back());
   const Index size = std::ssize(members);
   require_memory(sizeof(double) * static_cast<double>(pair_count(size)));
   Buffer<double> values(pair_count(size));
-  pairwise(Subset(reader.source(), members), values.data(), team, 0);
+  team.begin_stage(0.3 * share);
+  pairwise(Subset(reader.source(), members), values.data(), team, 1);
   for (Index k = 0; k < fence; ++k) values[condensed_row(size, k) + fence] = fences[members[k]];
 
   const StoredMatrix matrix(values.data(), size, StoredMatrix::Layout::condensed);
   const Reader local = reader.on(matrix);
+  team.begin_stage(0.7 * share);
   RowPool pool(local, rule, {}, on_tie, team);
   Merges merges = fence != no_id ? nearest_neighbor_chain(pool, fence) : lazy_greedy(pool, on_tie);
   if (rule == Update::linear_ward) keep_summary_accurate(merges, size);
@@ -111,13 +115,19 @@ Merges merge_within(const Districts& districts, const Reader& reader, Update rul
 
   // A large district has the whole team, and each of the others one thread.
   const Index large = std::ranges::count_if(members, [](const auto& district) { return district.size() > 3000; });
-  for (Index d = 0; d < large; ++d) {
-    team.begin_stage(0.4 / static_cast<double>(large));
-    sequences[d] = merge_district(members[d], fences, checked, rule, on_tie, team);
+  const auto pairs_in = [&](Index d) { return pair_count(std::ssize(members[d])); };
+  Index pairs_left = 1;
+  for (Index d = 0; d < std::ssize(members); ++d) pairs_left += pairs_in(d);
+  const double share_per_pair = 0.6 / static_cast<double>(pairs_left);
+  for (Index d = 0; d < large; pairs_left -= pairs_in(d++)) {
+    sequences[d] = merge_district(members[d], fences, checked, rule, on_tie, team, share_per_pair * pairs_in(d));
   }
+  team.begin_stage(share_per_pair * pairs_left);
+  std::atomic<Index> pairs_done = 0;
   team.for_each(std::ssize(members) - large, [&](Index task, int) {
-    Team alone;
-    sequences[large + task] = merge_district(members[large + task], fences, checked, rule, on_tie, alone);
+    Team alone = team.solo();
+    sequences[large + task] = merge_district(members[large + task], fences, checked, rule, on_tie, alone, 1);
+    team.report(static_cast<double>(pairs_done += pairs_in(large + task)) / pairs_left);
   });
 
   if (!is_reducible(rule)) {

@@ -1,5 +1,5 @@
-// Clusters each district of a stored matrix on its own, as far as that provably agrees with the whole tree. The proof
-// rests on each observation's fence: its least dissimilarity to any other district.
+// Clusters each district on its own, as far as that provably agrees with the whole tree. The proof rests on each
+// observation's fence: its least dissimilarity to any other district.
 #pragma once
 
 #include "algorithms/districts.hpp"

@@ -91,7 +91,7 @@ Summary::Summary(const Reader& reader, const Members& members, const Team& team)
 }
 
 std::unique_ptr<Columns> Summary::columns(std::span<const Id> ids) const {
-  Team alone;
+  Team alone = team_.solo();
   return std::make_unique<ClusterColumns>(*this, ids, alone);
 }
 

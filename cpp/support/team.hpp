@@ -33,6 +33,9 @@ class Team {
 
   static bool has_openmp();
 
+  // A team of the calling thread alone, for a part of this job. It stops with the job, and its reports go nowhere.
+  Team solo() const { return Team(*stop_); }
+
   int size() const { return static_cast<int>(mailboxes_.size()) + 1; }
 
   // Calls body(share) for each share in [0, count), where count <= size(). Thread t does share t, unless it is late and
@@ -71,7 +74,7 @@ class Team {
 
   // Any thread may call these, as often as it likes.
   void checkpoint() const {
-    if (cancelled_.load(std::memory_order_relaxed)) throw Cancelled();
+    if (stop_->load(std::memory_order_relaxed)) throw Cancelled();
   }
   void report(double share_done) {
     progress_.store(stage_begin_ + share_done * (stage_end_ - stage_begin_), std::memory_order_relaxed);
@@ -101,6 +104,7 @@ class Team {
   };
 
   explicit Team(int threads) : mailboxes_(threads - 1), cursors_(threads) {}
+  explicit Team(const std::atomic<bool>& stop) : stop_(&stop) {}
   void lead(const std::function<void(Team&)>& job);
   void share(int count, const Work& work);
   void deal(Index count, const void* state, void (*call)(const void*, Index, int));
@@ -110,6 +114,7 @@ class Team {
   std::vector<Mailbox> mailboxes_;  // from thread 1 on
   std::vector<Cursor> cursors_;
   std::atomic<bool> cancelled_ = false;
+  const std::atomic<bool>* stop_ = &cancelled_;
   std::atomic<bool> failed_ = false;
   std::exception_ptr failure_;
   double stage_begin_ = 0;
