@@ -2,7 +2,7 @@
 
 from contenders import linkages
 from racing import Race, as_test
-from tables import AWKWARD, blobs, gaussian
+from tables import AWKWARD, blobs, expression, gaussian
 
 SIZES = (10_000, 30_000, 100_000, 300_000, 1_000_000)
 GROWTH = [  # method, metric, features, the largest size
@@ -35,8 +35,10 @@ test_spanning_trees = as_test(
     for n, d in ((1_000_000, 2), (1_000_000, 3), (200_000, 5), (50_000, 10), (20_000, 50))
 )
 
-test_row_pool = as_test(
-    Race(f"{method}, 60000 x 50", (blobs, 60_000, 50), linkages(method, peers=())) for method in ("complete", "average")
+test_quadratic_memory = as_test(
+    Race(f"{method}, {table.__name__} 60000 x 50", (table, 60_000, 50), linkages(method, peers=()))
+    for table in (blobs, expression)
+    for method in ("complete", "average")
 )
 
 test_awkward = as_test(

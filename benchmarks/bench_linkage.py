@@ -23,10 +23,24 @@ def fortran(n, d):
     return np.asfortranarray(expression(n, d))
 
 
+def matrices(n):
+    return [condensed(expression, n, d) for d in range(20, 40)]
+
+
 test_sizes = as_test(
     Race(f"{method}, {name}, n={n}", recipe, linkages(method))
     for n in (10, 100, 1000, 4000)
     for name, recipe in (("condensed", (condensed, expression, n, 20)), ("20 features", (expression, n, 20)))
+    for method in METHODS
+)
+
+# On one small input, repeated, the processor learns every branch of a scalar loop.
+test_changing_input = as_test(
+    Race(
+        f"{method}, 20 different condensed matrices, n=100",
+        (matrices, 100),
+        {who: lambda ys, call=call: [call(y) for y in ys] for who, call in linkages(method).items()},
+    )
     for method in METHODS
 )
 
@@ -53,7 +67,7 @@ test_wide = as_test(
     Race(
         f"average, {metric}, {n} x {d}", (expression, n, d), linkages("average", metric, ["fastcluster", "BLAS route"])
     )
-    for n, d in ((100, 20_000), (500, 20_000), (2000, 2000), (5000, 200))
+    for n, d in ((30, 20_000), (100, 20_000), (500, 20_000), (2000, 2000), (5000, 200))
     for metric in ("euclidean", "correlation")
 )
 

@@ -51,6 +51,8 @@ test_hclust = as_test(
         _hclust(method),
     )
     for library, table, n, d in (
+        (pd, expression, 50, 30),
+        (pl, expression, 50, 30),
         (pd, expression, 1000, 30),
         (pl, expression, 1000, 30),
         (pd, expression, 5000, 60),

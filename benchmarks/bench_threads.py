@@ -2,24 +2,24 @@
 
 import os
 
+from contenders import condensed
 from racing import Race, as_test
-from tables import blobs, gaussian
+from tables import blobs, expression, gaussian
 
 import fasthclust as fh
 
 CORES = [count for count in (1, 2, 4, 8, 16, 32, 64) if count <= (os.cpu_count() or 1)]
 
 
-def distances(n, d):
-    return fh.pdist(blobs(n, d))
-
-
 JOBS = {
     "pdist, 15000 x 200": ((blobs, 15_000, 200), lambda x, threads: fh.pdist(x, threads=threads)),
-    "average, condensed, n=15000": (
-        (distances, 15_000, 50),
-        lambda d, threads: fh.linkage(d, "average", threads=threads),
-    ),
+    **{
+        f"average, condensed {table.__name__}, n=15000": (
+            (condensed, table, 15_000, 50),
+            lambda d, threads: fh.linkage(d, "average", threads=threads),
+        )
+        for table in (blobs, expression)
+    },
     "average, 3000 x 10, cityblock": (
         (blobs, 3000, 10),
         lambda x, threads: fh.linkage(x, "average", "cityblock", threads=threads),

@@ -16,17 +16,20 @@ def _section(results, prefix):
 
 
 def _headline(races):
-    figure = Figure(figsize=(10, 6.5), layout="constrained")
-    panels = figure.subplots(1, 2, sharey=True)
-    for column, (ax, label) in enumerate(zip(panels, ("Seconds", "Peak extra memory (MB)"), strict=True)):
-        for offset, (who, color) in enumerate(COLORS.items()):
-            values = [race[who][column] if who in race else np.nan for race in races.values()]
-            ax.barh(np.arange(len(races)) + 0.21 * (offset - 1.5), values, 0.2, color=color, label=who)
-        ax.set_xlabel(label)
-        ax.spines[["top", "right"]].set_visible(False)
-    panels[0].set(yticks=range(len(races)), yticklabels=list(races), ylim=(len(races) - 0.5, -0.5))
+    figure = Figure(figsize=(10, 10), layout="constrained")
+    tables = {"blobs": "40 clusters", "expression": "No clean clusters"}
+    for panels, (table, title) in zip(figure.subplots(2, 2, sharex="col", sharey="row"), tables.items(), strict=True):
+        section = _section(races, f"{table}: ")
+        for column, (ax, label) in enumerate(zip(panels, ("seconds", "peak extra memory (MB)"), strict=True)):
+            for offset, (who, color) in enumerate(COLORS.items()):
+                values = [race[who][column] if who in race else np.nan for race in section.values()]
+                ax.barh(np.arange(len(section)) + 0.21 * (offset - 1.5), values, 0.2, color=color, label=who)
+            ax.set_title(f"{title}: {label}", fontsize="medium")
+            ax.tick_params(labelbottom=True)
+            ax.spines[["top", "right"]].set_visible(False)
+        panels[0].set(yticks=range(len(section)), yticklabels=list(section), ylim=(len(section) - 0.5, -0.5))
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False)
-    figure.suptitle("15,000 observations (shorter is better)")
+    figure.suptitle("15,000 observations in 50 features (shorter is better)")
     return figure
 
 

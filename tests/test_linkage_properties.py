@@ -125,7 +125,7 @@ def test_heights_that_only_rounding_tells_apart_come_in_scipys_order(method):
     rng = np.random.default_rng(15)
     for _ in range(12):
         x = rng.uniform(0, 9, size=(700, 2))
-        x[1:6:2] = x[0:6:2] + [0.02, 0.03]
+        x[1:6:2] = x[0:6:2] + np.array([0.02, 0.03])
         x = rng.permutation(x)
         assert_same_tree(fh.linkage(x, method), scipy_linkage(x, method))
 

@@ -84,7 +84,7 @@ std::vector<Index> count_branches(const Hierarchy& tree, const ResampledTable& t
     Workspace& own = *workspaces[thread];
     own.resampled.resample(draws.features + begin * draws.size, end - begin, draws.size, team);
     const StoredMatrix matrix(own.distances.data(), table.rows, StoredMatrix::Layout::condensed);
-    Team alone;
+    Team alone = team.solo();
     for (Index replicate = 0; replicate < end - begin; ++replicate) {
       team.checkpoint();
       if (!own.resampled.read(replicate, own.distances.data())) continue;

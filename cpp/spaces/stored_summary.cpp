@@ -86,7 +86,7 @@ Buffer<double> fold_upper_pairs(const Reader& reader, const Pieces& pieces, Inde
 template <Fold Kind>
 void join_halves(StoredSummary& summary, Update rule, Team& team) {
   constexpr Index tile = 32;
-  constexpr double most_cancellation = 256;
+  constexpr double most_cancellation = 130;  // Ward's merges within districts stop short of this.
   const Index count = std::ssize(summary.clusters);
   double* square = summary.square.data();
   std::vector<double> spreads(count);
