@@ -19,7 +19,7 @@ Id id_of(Key key) { return static_cast<Id>(key); }
 
 Key make_key(float coordinate, Id id) {
   const auto bits = std::bit_cast<std::uint32_t>(coordinate);
-  const std::uint32_t ordered = bits ^ ((bits >> 31) != 0 ? ~0U : 1U << 31);
+  const std::uint32_t ordered = bits ^ ((0 - (bits >> 31)) | 1U << 31);  // A branch on the sign would be a coin toss.
   return Key{ordered} << 32 | static_cast<std::uint32_t>(id);
 }
 

@@ -135,10 +135,12 @@ void Neighborhood::recall(std::span<const Id> batch) {
 
 void Neighborhood::search_exactly(std::span<const Id> batch) {
   std::vector<ExactProbe> probes;
+  // Looking beyond the limit leaves a bound that lasts for more rounds. That is cheap in few dimensions.
+  const double beyond = 1 + 4.0 / static_cast<double>(centroids_->features() * centroids_->features());
   for (const Id x : batch) {
     const double limit = scope_.limits.empty() ? infinity : atomic_read(scope_.limits[group_of(x)]);
     if (known_[x].distance > limit) continue;
-    ExactProbe probe(*this, x, limit);
+    ExactProbe probe(*this, x, limit * beyond);
     if (finder_->gains_from_order()) {
       probes.push_back(probe);
     } else {  // One at a time, each gains from the limit that the last has lowered.

@@ -28,6 +28,8 @@ class UnionFind {
     return x;
   }
 
+  const Id* entry(Id x) const { return &parent_[x]; }
+
   void attach(Id old_root, Id root) { parent_[old_root] = root; }
 
  private:
