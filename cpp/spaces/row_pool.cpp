@@ -163,6 +163,9 @@ void RowPool::load_singles(const Refresh& work, const Segment& segment) const {
           const auto lower = segment.singles.begin();
           auto rest = std::ranges::lower_bound(segment.singles, x, {}, &Single::slot);
           const auto* row = stored + matrix_->row_offset(x);
+          // The runs of a row are too short for the processor to foresee.
+          for (Index k = rest - lower; outgrows_cache() && k < std::ssize(segment.singles); k += 3)
+            prefetch(row + lower[k].slot);
           const auto read_row = [&](auto from, auto to) {
             for (; from != to; ++from) values[from->position] = row[from->slot];
           };
