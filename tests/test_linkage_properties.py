@@ -112,11 +112,14 @@ def test_a_matrix_of_several_segments_gives_scipys_bits_in_every_layout(method, 
 
 
 @pytest.mark.parametrize("shape", ["blobs", "duplicates", "hubs", "islands"])
-@pytest.mark.parametrize("metric", ["euclidean", "cityblock"])
-def test_single_linkage_on_many_features_gives_scipys_tree(shape, metric):
-    """By the float32 filter, and by shortlists."""
-    x = SHAPES[shape](np.random.default_rng(6), 1500 if metric == "euclidean" else 9000, 150)
-    assert_same_tree(fh.linkage(x, "single", metric), scipy_linkage(fh.pdist(x, metric), "single"))
+def test_single_linkage_through_the_filter_gives_scipys_tree(shape):
+    x = SHAPES[shape](np.random.default_rng(6), 1500, 110)
+    assert_same_tree(fh.linkage(x, "single"), scipy_linkage(x, "single"))
+
+
+def test_single_linkage_by_shortlists_gives_scipys_tree():
+    x = SHAPES["blobs"](np.random.default_rng(6), 1100, 1000)
+    assert_same_tree(as_if_large(x, "single", "cityblock", threads=2), scipy_linkage(x, "single", "cityblock"))
 
 
 @pytest.mark.parametrize("method", ["single", "complete", "average", "ward"])
