@@ -58,13 +58,13 @@ void by_patches(const PointMetric& metric, Triangle& triangle, Team& team) {
   const Index strip = std::min(round_up(ceil_div(n, 2 * Index{team.size()}), Patch::unit), Patch::stride);
   const Index bands = ceil_div(n - 1, band);
   constexpr Index area = band * Patch::stride;
-  Buffer<double> scratch(team.size() * 2 * area);
+  Buffer<double> scratch(2 * area * team.size());
   // Counting strips from the right starts with the longest, and leaves the ragged one with the fewest rows.
   team.for_each(ceil_div(n, strip) * bands, [&](Index task, int thread) {
     const Index right = n - task / bands * strip;
     const Index top = task % bands * band;
     if (top >= right - 1) return;
-    double* sums = scratch.data() + thread * 2 * area;
+    double* sums = scratch.data() + 2 * area * thread;
     const Patch patch{top, std::min(top + band, n), std::max(right - strip, Index{0}), right, sums, sums + area};
     metric.measure(patch, team);
     triangle.take(patch.top, patch.bottom, patch.left, patch.right, patch.out, Patch::stride);

@@ -198,7 +198,7 @@ void step(const PointSet& shared, const Patch& patch, Index from) {
       FASTHCLUST_UNROLL for (Index c = 0; c < width; ++c) panel[(k - from) * width + c] = columns[c][k];
     }
     const Index bottom = smaller(patch.bottom, smaller(left + width, patch.right) - 1);
-    for (Index top = patch.top; top < bottom; top += rows, slot += rows * vectors) {
+    for (Index top = patch.top; top < bottom; top += rows, slot += Index{rows} * vectors) {
       fetch(next_row, smaller(patch.bottom, patch.left));
       fetch(next_column, patch.right);
       Id ids[rows];

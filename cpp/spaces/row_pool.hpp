@@ -88,9 +88,9 @@ class RowPool final : public Rows {
   struct Fusion {
     Refresh lower;
     Refresh higher;
-    double height;
-    Id kept;
-    Id born;
+    double height = 0;
+    Id kept = no_id;
+    Id born = 0;
   };
 
   bool is_greedy() const { return ceilings_.size() > 0; }
