@@ -11,8 +11,8 @@ from sklearn.cluster import KMeans
 from sklearn.mixture import GaussianMixture
 
 import fasthclust as fh
-from fasthclust._judging import components, support
-from fasthclust._judging.multiscale import fit_scales
+from fasthclust._validation import components, support
+from fasthclust._validation.multiscale import fit_scales
 
 R = json.loads((Path(__file__).parent / "reference" / "judging.json").read_text())
 X, WIDE, PVCLUST = np.array(R["x"]), np.array(R["wide"]), R["bootstrap"]

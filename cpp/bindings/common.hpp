@@ -38,6 +38,6 @@ Update rule_named(std::string_view method);
 void bind_distances(py::module_& module);
 void bind_clustering(py::module_& module);
 void bind_trees(py::module_& module);
-void bind_judging(py::module_& module);
+void bind_validation(py::module_& module);
 
 }  // namespace fasthclust

@@ -26,5 +26,5 @@ PYBIND11_MODULE(_core, module) {
   bind_distances(module);
   bind_clustering(module);
   bind_trees(module);
-  bind_judging(module);
+  bind_validation(module);
 }

@@ -14,8 +14,8 @@ _HOMES: dict[str, str] = {
     "Distances": "_distances",
     "dist": "_distances",
     "pdist": "_distances",
-    "linkage": "_linkage",
-    "hclust": "_hclust",
+    "linkage": "_clustering.linkage",
+    "hclust": "_clustering.hclust",
     "fastcluster": "fastcluster",
     "sklearn": "sklearn",
     # Trees
@@ -31,25 +31,25 @@ _HOMES: dict[str, str] = {
     # Figures
     "plot": "plot",
     # Judging clusters
-    "Silhouette": "_judging.silhouettes",
-    "silhouette": "_judging.silhouettes",
-    "GapStatistic": "_judging.gap",
-    "gap_statistic": "_judging.gap",
-    "PredictionStrength": "_judging.strength",
-    "prediction_strength": "_judging.strength",
-    "KChoice": "_judging.choice",
-    "choose_k": "_judging.choice",
-    "BranchSupport": "_judging.support",
-    "bootstrap": "_judging.support",
-    "diana": "_judging.divisive",
-    "Coordinates": "_judging.scaling",
-    "mds": "_judging.scaling",
-    "BatchScreen": "_judging.screen",
-    "batch_screen": "_judging.screen",
-    "Report": "_judging.report",
-    "Assignment": "_judging.profiles",
-    "Subtypes": "_judging.profiles",
-    "subtypes": "_judging.profiles",
+    "Silhouette": "_validation.silhouettes",
+    "silhouette": "_validation.silhouettes",
+    "GapStatistic": "_validation.gap",
+    "gap_statistic": "_validation.gap",
+    "PredictionStrength": "_validation.strength",
+    "prediction_strength": "_validation.strength",
+    "KChoice": "_validation.choice",
+    "choose_k": "_validation.choice",
+    "BranchSupport": "_validation.support",
+    "bootstrap": "_validation.support",
+    "diana": "_clustering.divisive",
+    "Coordinates": "_analysis.scaling",
+    "mds": "_analysis.scaling",
+    "BatchScreen": "_analysis.screen",
+    "batch_screen": "_analysis.screen",
+    "Report": "_validation.report",
+    "Assignment": "_analysis.profiles",
+    "Subtypes": "_analysis.profiles",
+    "subtypes": "_analysis.profiles",
 }
 
 if TYPE_CHECKING:  # the same names, for editors and type checkers
@@ -60,8 +60,8 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from fasthclust._distances import Distances as Distances
     from fasthclust._distances import dist as dist
     from fasthclust._distances import pdist as pdist
-    from fasthclust._linkage import linkage as linkage
-    from fasthclust._hclust import hclust as hclust
+    from fasthclust._clustering.linkage import linkage as linkage
+    from fasthclust._clustering.hclust import hclust as hclust
 
     # Trees
     from fasthclust import hierarchy as hierarchy
@@ -78,25 +78,25 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from fasthclust import plot as plot
 
     # Judging clusters
-    from fasthclust._judging.silhouettes import Silhouette as Silhouette
-    from fasthclust._judging.silhouettes import silhouette as silhouette
-    from fasthclust._judging.gap import GapStatistic as GapStatistic
-    from fasthclust._judging.gap import gap_statistic as gap_statistic
-    from fasthclust._judging.strength import PredictionStrength as PredictionStrength
-    from fasthclust._judging.strength import prediction_strength as prediction_strength
-    from fasthclust._judging.choice import KChoice as KChoice
-    from fasthclust._judging.choice import choose_k as choose_k
-    from fasthclust._judging.support import BranchSupport as BranchSupport
-    from fasthclust._judging.support import bootstrap as bootstrap
-    from fasthclust._judging.divisive import diana as diana
-    from fasthclust._judging.scaling import Coordinates as Coordinates
-    from fasthclust._judging.scaling import mds as mds
-    from fasthclust._judging.screen import BatchScreen as BatchScreen
-    from fasthclust._judging.screen import batch_screen as batch_screen
-    from fasthclust._judging.report import Report as Report
-    from fasthclust._judging.profiles import Assignment as Assignment
-    from fasthclust._judging.profiles import Subtypes as Subtypes
-    from fasthclust._judging.profiles import subtypes as subtypes
+    from fasthclust._validation.silhouettes import Silhouette as Silhouette
+    from fasthclust._validation.silhouettes import silhouette as silhouette
+    from fasthclust._validation.gap import GapStatistic as GapStatistic
+    from fasthclust._validation.gap import gap_statistic as gap_statistic
+    from fasthclust._validation.strength import PredictionStrength as PredictionStrength
+    from fasthclust._validation.strength import prediction_strength as prediction_strength
+    from fasthclust._validation.choice import KChoice as KChoice
+    from fasthclust._validation.choice import choose_k as choose_k
+    from fasthclust._validation.support import BranchSupport as BranchSupport
+    from fasthclust._validation.support import bootstrap as bootstrap
+    from fasthclust._clustering.divisive import diana as diana
+    from fasthclust._analysis.scaling import Coordinates as Coordinates
+    from fasthclust._analysis.scaling import mds as mds
+    from fasthclust._analysis.screen import BatchScreen as BatchScreen
+    from fasthclust._analysis.screen import batch_screen as batch_screen
+    from fasthclust._validation.report import Report as Report
+    from fasthclust._analysis.profiles import Assignment as Assignment
+    from fasthclust._analysis.profiles import Subtypes as Subtypes
+    from fasthclust._analysis.profiles import subtypes as subtypes
 
 # A star import leaves out the submodules, which would hide the packages that they stand in for.
 __all__ = [name for name, home in _HOMES.items() if name != home]

@@ -6,7 +6,7 @@ linkage matrix also takes a `Tree`.
 
 from scipy.cluster.hierarchy import ClusterNode, ClusterWarning, DisjointSet, is_valid_im
 
-from fasthclust._linkage import linkage
+from fasthclust._clustering.linkage import linkage
 from fasthclust.hierarchy._checks import is_valid_linkage
 from fasthclust.hierarchy._dendrogram import dendrogram, set_link_color_palette
 from fasthclust.hierarchy._flat import cut_tree, fcluster, fclusterdata, inconsistent

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from fasthclust._clustering.linkage import linkage
 from fasthclust._input import FloatArray
-from fasthclust._linkage import linkage
 
 
 def single(y: Any) -> FloatArray:

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from fasthclust.plot._dendrogram import dendrogram
 
 if TYPE_CHECKING:
-    from fasthclust._judging.support import BranchSupport
+    from fasthclust._validation.support import BranchSupport
 
 
 def bootstrap(result: BranchSupport, *, level: float = 0.95, **options: Any) -> Axes:

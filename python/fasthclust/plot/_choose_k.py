@@ -12,7 +12,7 @@ from fasthclust.plot._panel import Panel
 from fasthclust.plot._text import LITERAL, TITLE_SIZE
 
 if TYPE_CHECKING:
-    from fasthclust._judging.choice import KChoice
+    from fasthclust._validation.choice import KChoice
 
 _CURVES = {"silhouette": "Mean silhouette width", "gap": "Gap statistic", "strength": "Prediction strength"}
 

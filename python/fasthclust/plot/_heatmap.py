@@ -12,9 +12,9 @@ from matplotlib.colors import Colormap
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
+from fasthclust._clustering.hclust import hclust
 from fasthclust._control import Progress
 from fasthclust._distances import UNNAMED, Distances, Metric
-from fasthclust._hclust import hclust
 from fasthclust._input import Axis, FloatArray, Table, as_table, per_observation, standardize, take_labels
 from fasthclust._tree import Tree, TreeLike
 from fasthclust.plot._arrangement import Request, arrange

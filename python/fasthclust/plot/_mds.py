@@ -13,7 +13,7 @@ from fasthclust.plot._palettes import INK
 from fasthclust.plot._panel import Panel, main_size
 
 if TYPE_CHECKING:
-    from fasthclust._judging.scaling import Coordinates
+    from fasthclust._analysis.scaling import Coordinates
 
 
 def mds(

@@ -15,7 +15,7 @@ from fasthclust.plot._panel import Panel, main_size
 from fasthclust.plot._text import LITERAL, NOTE_SIZE, line_height, one_line, shortened, spread, widest
 
 if TYPE_CHECKING:
-    from fasthclust._judging.silhouettes import Silhouette
+    from fasthclust._validation.silhouettes import Silhouette
 
 _MOST_LABELS = 60
 _MOST_STEPS = 2000

@@ -7,8 +7,8 @@ from typing import Any
 from fasthclust import _core
 from fasthclust._control import Progress, Reporter, thread_count
 from fasthclust._distances import Metric, as_source
+from fasthclust._distances.stored import stored_distances
 from fasthclust._input import Axis
-from fasthclust._judging.stored import stored_distances
 from fasthclust._tree import Tree
 
 # Each distance is read a few times. Beyond these sizes it is as quick to compute again, or too large to keep.

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+from fasthclust._clustering.linkage import agglomerate, check_method
 from fasthclust._control import Progress
 from fasthclust._distances import UNNAMED, Metric, as_source, completed, r_spelling
 from fasthclust._input import Axis, join_numbers
-from fasthclust._linkage import agglomerate, check_method
 from fasthclust._tree import Tree
 
 # The core's name for each method: on dissimilarities, and on observations.

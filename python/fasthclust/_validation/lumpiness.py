@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fasthclust._clustering.hclust import hclust
 from fasthclust._control import Progress
-from fasthclust._hclust import hclust
 from fasthclust._input import FloatArray
-from fasthclust._judging.components import principal_components
-from fasthclust._judging.replicates import run_replicates
+from fasthclust._validation.components import principal_components
+from fasthclust._validation.replicates import run_replicates
 
 _CLOUDS = ("normal", "uniform")
 _REPLICATES = 100

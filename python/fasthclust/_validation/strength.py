@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from fasthclust._control import Progress
 from fasthclust._distances import UNNAMED, Metric, as_source
 from fasthclust._input import Axis, FloatArray, Table, take_labels
-from fasthclust._judging.clusterer import Clusterer, cluster_counts, read_observations
-from fasthclust._judging.groups import cross_table, group_sums, whole_number
-from fasthclust._judging.replicates import Seed, random_source, run_replicates
-from fasthclust._judging.report import Report
-from fasthclust._judging.silhouettes import separate
+from fasthclust._validation.clusterer import Clusterer, cluster_counts, read_observations
+from fasthclust._validation.groups import cross_table, group_sums, whole_number
+from fasthclust._validation.replicates import Seed, random_source, run_replicates
+from fasthclust._validation.report import Report
+from fasthclust._validation.silhouettes import separate
 
 Classifier: TypeAlias = Literal["centroid", "average", "nearest"]
 

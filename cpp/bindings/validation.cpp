@@ -4,9 +4,9 @@
 
 #include "algorithms/divisive.hpp"
 #include "bindings/common.hpp"
-#include "judging/branch_counts.hpp"
-#include "judging/separation.hpp"
 #include "support/resources.hpp"
+#include "validation/branch_counts.hpp"
+#include "validation/separation.hpp"
 
 namespace fasthclust {
 namespace {
@@ -74,7 +74,7 @@ std::vector<Index> count(const Hierarchy& tree, const ResampledTable& table, con
 
 }  // namespace
 
-void bind_judging(py::module_& module) {
+void bind_validation(py::module_& module) {
   module.def("divide", &divide_all, "source"_a, "threads"_a, "progress"_a);
   module.def("separation", &separation, "source"_a, "cell_of"_a, "cluster_of"_a, "threads"_a, "progress"_a);
   py::class_<ResampledTable>(module, "ResampledTable").def(py::init(&resampled_table), "values"_a, "metric"_a);

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fasthclust._input import FloatArray, Variable
-from fasthclust._judging.groups import Groups, as_groups
+from fasthclust._validation.groups import Groups, as_groups
 
 _MOST_CODED_LEVELS = 12
 _RANDOM_TABLES = 9_999

@@ -10,9 +10,9 @@ import numpy as np
 from fasthclust import _core
 from fasthclust._control import Progress
 from fasthclust._distances import Distances, Metric, Source, as_source
+from fasthclust._distances.stored import stored_distances
 from fasthclust._input import Axis, FloatArray, Labels, per_observation
-from fasthclust._judging.groups import whole_number
-from fasthclust._judging.stored import stored_distances
+from fasthclust._validation.groups import whole_number
 
 # Up to this size a full decomposition is over before Ctrl-C would be missed.
 _LARGEST_DENSE = 800

@@ -14,7 +14,7 @@ from fasthclust._control import Progress, Reporter, thread_count
 from fasthclust._distances import Metric, Source, as_source
 from fasthclust._input import Axis, FloatArray, Labels, Variable, join_variable, join_variables, per_observation
 from fasthclust._input.kinds import is_frame, is_pandas
-from fasthclust._judging.groups import as_groups
+from fasthclust._validation.groups import as_groups
 
 _SERIES_NAMES = ("width", "neighbor", "cluster")
 

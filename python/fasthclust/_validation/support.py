@@ -11,20 +11,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fasthclust import _core
+from fasthclust._clustering.hclust import _METHODS, hclust
 from fasthclust._control import Progress, thread_count
 from fasthclust._distances import Metric, metric_name
 from fasthclust._distances.rescaling import rescale
 from fasthclust._distances.weights import variances
-from fasthclust._hclust import _METHODS, hclust
 from fasthclust._input import Axis, FloatArray, Table, per_observation
-from fasthclust._judging.clusterer import read_observations
-from fasthclust._judging.groups import whole_number
-from fasthclust._judging.multiscale import fit_scales
-from fasthclust._judging.ranks import MOST_DRAWS, SortedRows
-from fasthclust._judging.replicates import Seed, random_source, run_replicates
-from fasthclust._judging.report import Report
 from fasthclust._tree import Tree
 from fasthclust._tree.comparing import shared_clades
+from fasthclust._validation.clusterer import read_observations
+from fasthclust._validation.groups import whole_number
+from fasthclust._validation.multiscale import fit_scales
+from fasthclust._validation.ranks import MOST_DRAWS, SortedRows
+from fasthclust._validation.replicates import Seed, random_source, run_replicates
+from fasthclust._validation.report import Report
 
 _SCALES = (0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4)
 _SQUARED_METRICS = ("euclidean", "sqeuclidean", "cosine", "correlation")

@@ -10,13 +10,13 @@ import numpy as np
 from fasthclust._control import Progress, Reporter
 from fasthclust._distances import UNNAMED, Metric, as_source, metric_name
 from fasthclust._input import Axis, FloatArray, standardize
-from fasthclust._judging.clusterer import Clusterer, read_observations
-from fasthclust._judging.gap import GapStatistic, gap_statistic
-from fasthclust._judging.lumpiness import lumpiness
-from fasthclust._judging.replicates import Seed, random_source
-from fasthclust._judging.report import Report
-from fasthclust._judging.silhouettes import silhouette_widths
-from fasthclust._judging.strength import PredictionStrength, prediction_strength, strength_counts
+from fasthclust._validation.clusterer import Clusterer, read_observations
+from fasthclust._validation.gap import GapStatistic, gap_statistic
+from fasthclust._validation.lumpiness import lumpiness
+from fasthclust._validation.replicates import Seed, random_source
+from fasthclust._validation.report import Report
+from fasthclust._validation.silhouettes import silhouette_widths
+from fasthclust._validation.strength import PredictionStrength, prediction_strength, strength_counts
 
 # One cloud is lumpier than these at most about once in 200 times, and once in 20.
 _LUMPY, _LUMPY_WITH_GAP = 2.6, 1.65

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fasthclust._clustering.hclust import hclust
 from fasthclust._distances import UNNAMED, Distances, Metric, dist, metric_name
-from fasthclust._hclust import hclust
 from fasthclust._input import Axis, FloatArray, Table, as_table
 from fasthclust._input.matrix import looks_like_distances
-from fasthclust._judging.groups import whole_number
+from fasthclust._validation.groups import whole_number
 
 _USUAL_MAX_K = 10
 

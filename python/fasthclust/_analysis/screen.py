@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from fasthclust._analysis.association import Association, Factor, adjust, as_factor, associate
+from fasthclust._analysis.scaling import Coordinates, principal_coordinates
 from fasthclust._control import Progress, Reporter
 from fasthclust._distances import Metric, as_source
 from fasthclust._input import Axis, FloatArray, Variable, join_variable, join_variables
-from fasthclust._judging.association import Association, Factor, adjust, as_factor, associate
-from fasthclust._judging.groups import as_groups, cross_table, whole_number
-from fasthclust._judging.replicates import Seed, random_source
-from fasthclust._judging.report import Report
-from fasthclust._judging.scaling import Coordinates, principal_coordinates
+from fasthclust._validation.groups import as_groups, cross_table, whole_number
+from fasthclust._validation.replicates import Seed, random_source
+from fasthclust._validation.report import Report
 
 _SIGNIFICANT = 0.05
 _LARGE_EFFECT = 0.5

@@ -1,4 +1,4 @@
-#include "judging/resampled_distances.hpp"
+#include "validation/resampled_distances.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "judging/branch_counts.hpp"
+#include "validation/branch_counts.hpp"
 
 #include <algorithm>
 #include <memory>

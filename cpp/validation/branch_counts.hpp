@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "cluster.hpp"
-#include "judging/resampled_distances.hpp"
 #include "support/team.hpp"
 #include "tree/hierarchy.hpp"
+#include "validation/resampled_distances.hpp"
 
 namespace fasthclust {
 

@@ -17,8 +17,8 @@ from fasthclust._input import (
     per_observation,
     positions_of,
 )
-from fasthclust._judging.groups import Groups, as_groups, group_sums
-from fasthclust._judging.report import Report
+from fasthclust._validation.groups import Groups, as_groups, group_sums
+from fasthclust._validation.report import Report
 
 _FEWEST_FEATURES = 3
 

@@ -1,4 +1,4 @@
-#include "judging/separation.hpp"
+#include "validation/separation.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,0 +1,1 @@
+"""Analyses that use clusters: maps of the samples, batch effects and subtypes."""

@@ -1,0 +1,1 @@
+"""Builds trees: agglomerative and divisive clustering."""
