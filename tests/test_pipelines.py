@@ -7,6 +7,7 @@ import sys
 import textwrap
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -146,6 +147,35 @@ def test_a_bar_shows_in_a_terminal_and_not_in_a_log(monkeypatch, terminal, progr
     monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
     fh.linkage(points(12_000, 60), "ward", progress=progress, threads=1)
     assert ("Clustering" in stream.getvalue()) == shown
+
+
+def closed_stream():
+    with io.StringIO() as stream:
+        return stream
+
+
+@pytest.mark.parametrize("stream", [None, SimpleNamespace(write=len, flush=list), closed_stream()])
+def test_a_stderr_that_cannot_say_if_it_is_a_terminal_gets_no_bar(monkeypatch, stream):
+    monkeypatch.setattr(sys, "stderr", stream)
+    monkeypatch.setattr(_control, "_QUIET_SECONDS", -1)
+    monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
+    assert fh.linkage([[0], [1], [5]], "single", lambda a, b: abs(a - b).sum())[:, 2].tolist() == [1, 4]
+
+
+def blas_settings():
+    return {library["num_threads"] for library in threadpoolctl.threadpool_info() if library["user_api"] == "blas"}
+
+
+@threaded
+def test_blas_gets_its_threads_back_after_limits_that_overlap():
+    with threadpoolctl.threadpool_limits(2, "blas"):
+        first, second = _control.blas_threads(1), _control.blas_threads(2)
+        first.__enter__()
+        second.__enter__()
+        assert blas_settings() == {1}
+        first.__exit__(None, None, None)
+        second.__exit__(None, None, None)
+        assert blas_settings() == {2}
 
 
 @threaded

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import operator
 import sys
+import threading
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from fasthclust import _core
@@ -28,8 +31,52 @@ def thread_count(threads: int | None) -> int:
     return operator.index(threads)
 
 
+# BLAS has one setting for the whole process, which calls from several threads have to share.
+_blas_lock = threading.Lock()
+_blas_limits: list[int] = []
+_blas_before: dict[str, tuple[Any, int]] = {}
+
+
+@lru_cache(maxsize=1)
+def _blas_libraries(imported_modules: int) -> list[Any]:
+    """The search takes milliseconds, so it is repeated only after an import, which may have loaded another."""
+    from threadpoolctl import ThreadpoolController
+
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
+
+
+def _apply_blas_limits() -> None:
+    for library, before in _blas_before.values():
+        library.set_num_threads(min([before, *_blas_limits]))
+    if not _blas_limits:
+        _blas_before.clear()
+
+
+@contextmanager
+def blas_threads(threads: int | None) -> Iterator[None]:
+    """A context in which the linear algebra of NumPy and SciPy uses at most `threads`, or the core's default.
+
+    It reaches the libraries that are loaded, so import `scipy.linalg` before entering it.
+    """
+    limit = thread_count(threads) or _core.default_threads()
+    try:
+        with _blas_lock:
+            _blas_limits.append(limit)
+            for library in _blas_libraries(len(sys.modules)):
+                _blas_before.setdefault(library.filepath, (library, library.num_threads or limit))
+            _apply_blas_limits()
+        yield
+    finally:
+        with _blas_lock:
+            _blas_limits.remove(limit)
+            _apply_blas_limits()
+
+
 def _someone_watches() -> bool:
-    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    try:
+        return "ipykernel" in sys.modules or sys.stderr.isatty()
+    except (AttributeError, OSError, ValueError):  # None, a logger that only writes, or a closed file
+        return False
 
 
 class Reporter:
