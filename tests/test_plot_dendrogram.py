@@ -7,7 +7,7 @@ from figure_checks import branches, close_figures, color_at, legends, random_tre
 from matplotlib.colors import to_hex
 
 import fasthclust as fh
-from fasthclust.plot._palettes import INK, MISSING, UNASSIGNED, rgb
+from fasthclust.plot._model.palettes import INK, MISSING, UNASSIGNED, rgb
 
 FOUR = fh.Tree([[0, 1, 1, 2], [2, 3, 2, 2], [4, 5, 5, 4]], list("abcd"))
 

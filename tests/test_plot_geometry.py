@@ -4,8 +4,7 @@ from figure_checks import chain, random_tree
 from scipy.cluster import hierarchy
 
 import fasthclust as fh
-from fasthclust.plot._cells import Spans, block_means, cells_of_pixels
-from fasthclust.plot._geometry import (
+from fasthclust.plot._model.geometry import (
     MIXED,
     Lines,
     cut_height,
@@ -15,7 +14,8 @@ from fasthclust.plot._geometry import (
     stems_and_bars,
     thinned,
 )
-from fasthclust.plot._text import round_ticks, spread
+from fasthclust.plot._print.cells import Spans, block_means, cells_of_pixels
+from fasthclust.plot._print.text import round_ticks, spread
 
 FOUR = fh.Tree([[0, 1, 1, 2], [2, 3, 2, 2], [4, 5, 5, 4]])
 

@@ -11,7 +11,7 @@ from scipy.spatial.distance import pdist, squareform
 from scipy.stats import zscore
 
 import fasthclust as fh
-from fasthclust.plot._palettes import MISSING, UNASSIGNED
+from fasthclust.plot._model.palettes import MISSING, UNASSIGNED
 
 AS_GIVEN = {"row_tree": False, "col_tree": False}
 
@@ -197,3 +197,15 @@ def test_different_variables_get_different_colours(table):
     for name, values in samples.items():
         drawn = [color_at(result.axes[f"col_annotations[{name}]"], x, 0.5) for x in range(6)]
         assert drawn == [keys[name][str(values[column])] for column in result.col_order]
+
+
+@pytest.mark.parametrize("genomes", [30, 600])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_default_scale_keeps_blocks_apart_however_small_their_share(genomes, sign):
+    species = np.arange(genomes) // 3
+    identity = np.random.default_rng(0).normal(79, 0.35, (genomes, genomes))
+    identity[:6, :6] = 88
+    identity[species[:, None] == species] = 98
+    np.fill_diagonal(identity, 100)
+    shades = image(fh.plot.heatmap(sign * identity, **AS_GIVEN)).norm(sign * np.array([80, 88, 98, 100]), clip=True)
+    assert np.abs(np.diff(shades)).min() > 0.08

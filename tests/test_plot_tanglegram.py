@@ -4,7 +4,7 @@ from figure_checks import branches, close_figures, legends, random_tree, text_fa
 from matplotlib.colors import to_hex
 
 import fasthclust as fh
-from fasthclust.plot._palettes import INK, MISSING
+from fasthclust.plot._model.palettes import INK, MISSING
 
 LEFT = fh.Tree.from_newick("(((a:1,b:1):1,c:2):2,((d:1,e:1):2,f:3):1);")
 RIGHT = fh.Tree.from_newick("((f:3,(c:2,(e:1,d:1):1):1):1,(b:1,a:1):3);")

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from matplotlib.figure import Figure
 
-from fasthclust.plot._chart import TicksInView, label_axes
-from fasthclust.plot._palettes import INK, MISSING, UNASSIGNED
-from fasthclust.plot._panel import Panel
-from fasthclust.plot._text import LITERAL, TITLE_SIZE
+from fasthclust.plot._model.palettes import INK, MISSING, UNASSIGNED
+from fasthclust.plot._print.chart import TicksInView, label_axes
+from fasthclust.plot._print.panel import Panel
+from fasthclust.plot._print.text import LITERAL, TITLE_SIZE
 
 if TYPE_CHECKING:
     from fasthclust._validation.choice import KChoice

@@ -7,19 +7,19 @@ from typing import Any, Literal
 import numpy as np
 from matplotlib.axes import Axes
 
-from fasthclust._input import label_list
 from fasthclust._tree import Tree, TreeLike, as_tree
-from fasthclust.plot._circular import draw_circular
-from fasthclust.plot._colors import Palette, Palettes, color_variable, color_variables
-from fasthclust.plot._cuts import branch_keys, cut_tree, given_clusters
-from fasthclust.plot._figure_colors import FigureColors
-from fasthclust.plot._geometry import Skeleton, skeleton
-from fasthclust.plot._labels import MOST_BY_DEFAULT, LeafLabels, choose_labels, names_all
-from fasthclust.plot._node_text import read_node_text
-from fasthclust.plot._panel import Panel, main_size
-from fasthclust.plot._placement import SIDES, Side, strip_bare
-from fasthclust.plot._rectangular import draw_rectangular
-from fasthclust.plot._scene import Scene
+from fasthclust.plot._model.colors import Palette, Palettes, color_variable, color_variables
+from fasthclust.plot._model.cuts import branch_keys, cut_tree, given_clusters
+from fasthclust.plot._model.figure_colors import FigureColors
+from fasthclust.plot._model.geometry import Skeleton, skeleton
+from fasthclust.plot._model.names import Names, read_names
+from fasthclust.plot._print.circular import draw_circular
+from fasthclust.plot._print.labels import MOST_BY_DEFAULT, LeafLabels, leaf_labels
+from fasthclust.plot._print.node_text import read_node_text
+from fasthclust.plot._print.panel import Panel, main_size
+from fasthclust.plot._print.placement import SIDES, Side, strip_bare
+from fasthclust.plot._print.rectangular import draw_rectangular
+from fasthclust.plot._print.scene import Scene
 
 _MOST_CIRCULAR_LABELS = 400
 
@@ -141,10 +141,11 @@ def dendrogram(
 
 
 def _tip_labels(tree: Tree, shape: Skeleton, choice: Any, most: int) -> LeafLabels:
-    """A tip that stands for a cluster is labelled with its size."""
+    """A tip that stands for a cluster is labelled with its size, and is chosen if one of its leaves is."""
+    names = read_names(choice, tree.labels, len(tree), most, "labels")
     if len(shape.tips) == len(tree):
-        return choose_labels(choice, tree.labels, tree.order, most, "labels")
-    is_named = names_all(choice, tree.labels, len(tree))
-    leaves = label_list(choice if is_named else tree.labels, len(tree))
-    names = [leaves[tip] if tip < len(tree) else f"n = {shape.size[tip]:,}" for tip in shape.tips.tolist()]
-    return choose_labels(None if is_named else choice, names, np.arange(len(names)), most, "labels")
+        return leaf_labels(names.take(tree.order), most)
+    texts = [names.names[tip] if tip < len(tree) else f"n = {shape.size[tip]:,}" for tip in shape.tips.tolist()]
+    begins = tree.nodes.begins()[shape.tips]
+    chosen = None if names.chosen is None else np.logical_or.reduceat(names.chosen[tree.order], begins)
+    return leaf_labels(Names(texts, chosen), most)

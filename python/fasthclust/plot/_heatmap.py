@@ -17,14 +17,14 @@ from fasthclust._control import Progress
 from fasthclust._distances import UNNAMED, Distances, Metric
 from fasthclust._input import Axis, FloatArray, Table, as_table, per_observation, standardize, take_labels
 from fasthclust._tree import Tree, TreeLike
-from fasthclust.plot._arrangement import Request, arrange
-from fasthclust.plot._colors import Palette, Palettes
-from fasthclust.plot._figure_colors import FigureColors
-from fasthclust.plot._heatmap_drawing import Edge, draw_heatmap
-from fasthclust.plot._labels import choose_labels
-from fasthclust.plot._panel import main_size
-from fasthclust.plot._text import with_minus
-from fasthclust.plot._value_scale import value_scale
+from fasthclust.plot._model.arrangement import Request, arrange
+from fasthclust.plot._model.colors import Palette, Palettes
+from fasthclust.plot._model.figure_colors import FigureColors
+from fasthclust.plot._model.names import read_names, with_minus
+from fasthclust.plot._model.value_scale import value_scale
+from fasthclust.plot._print.heatmap import Edge, draw_heatmap
+from fasthclust.plot._print.labels import leaf_labels
+from fasthclust.plot._print.panel import main_size
 
 _MOST_LABELS = 130
 _MOST_NUMBERS = 5000
@@ -199,8 +199,10 @@ def heatmap(
         in_use,
     )
     values = table.values[np.ix_(rows.order, columns.order)]
-    row_texts = choose_labels(row_labels, table.labels, rows.order, _MOST_LABELS, "row_labels")
-    col_texts = choose_labels(col_labels, table.feature_labels, columns.order, _MOST_LABELS, "col_labels")
+    row_names = read_names(row_labels, table.labels, len(rows.order), _MOST_LABELS, "row_labels")
+    col_names = read_names(col_labels, table.feature_labels, len(columns.order), _MOST_LABELS, "col_labels")
+    row_texts = leaf_labels(row_names.take(rows.order), _MOST_LABELS)
+    col_texts = leaf_labels(col_names.take(columns.order), _MOST_LABELS)
     edges = Edge("row", "left", rows, row_texts), Edge("col", "top", columns, col_texts)
     axes = draw_heatmap(values, colors, *edges, _cell_texts(values, numbers), title, legend, lengths)
 

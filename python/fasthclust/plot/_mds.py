@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from fasthclust.plot._chart import label_axes
-from fasthclust.plot._colors import Palette, color_variable
-from fasthclust.plot._palettes import INK
-from fasthclust.plot._panel import Panel, main_size
+from fasthclust.plot._model.colors import Palette, color_variable
+from fasthclust.plot._model.palettes import INK
+from fasthclust.plot._print.chart import label_axes
+from fasthclust.plot._print.panel import Panel, main_size
 
 if TYPE_CHECKING:
     from fasthclust._analysis.scaling import Coordinates

@@ -8,11 +8,12 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from fasthclust._input import FloatArray, join_variable, label_list
-from fasthclust.plot._chart import label_axes
-from fasthclust.plot._colors import Palette, color_values
-from fasthclust.plot._palettes import INK
-from fasthclust.plot._panel import Panel, main_size
-from fasthclust.plot._text import LITERAL, NOTE_SIZE, line_height, one_line, shortened, spread, widest
+from fasthclust.plot._model.colors import Palette, color_values
+from fasthclust.plot._model.names import one_line
+from fasthclust.plot._model.palettes import INK
+from fasthclust.plot._print.chart import label_axes
+from fasthclust.plot._print.panel import Panel, main_size
+from fasthclust.plot._print.text import LITERAL, NOTE_SIZE, line_height, shortened, spread, widest
 
 if TYPE_CHECKING:
     from fasthclust._validation.silhouettes import Silhouette

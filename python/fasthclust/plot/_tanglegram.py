@@ -16,18 +16,19 @@ from fasthclust import _tree
 from fasthclust._control import Progress
 from fasthclust._input import FloatArray
 from fasthclust._tree import Tree, TreeLike, as_tree, entanglement, match_leaves, shared_clades
-from fasthclust.plot._branches import draw_tree_band, set_leaf_limits, straight
-from fasthclust.plot._cells import Spans
-from fasthclust.plot._colors import Coloring, Palette, Swatches, color_variable
-from fasthclust.plot._cuts import Cut, cut_tree
-from fasthclust.plot._geometry import skeleton
-from fasthclust.plot._height_axis import draw_cut_line, draw_height_axis, height_axis_room, height_ticks, how_made
-from fasthclust.plot._labels import MOST_BY_DEFAULT, LeafLabels, choose_labels, draw_labels, write_labels
-from fasthclust.plot._palettes import INK, MISSING, category_colors, cluster_colors, rgb
-from fasthclust.plot._panel import Panel, main_size
-from fasthclust.plot._placement import OPPOSITE, Side, strip_bare
-from fasthclust.plot._strips import distinct_strips, draw_strips
-from fasthclust.plot._text import LITERAL, NOTE_SIZE, TEXT_SIZE, line_height, one_line, widest
+from fasthclust.plot._model.colors import Coloring, Palette, Swatches, color_variable
+from fasthclust.plot._model.cuts import Cut, cut_tree
+from fasthclust.plot._model.geometry import skeleton
+from fasthclust.plot._model.names import one_line, read_names
+from fasthclust.plot._model.palettes import INK, MISSING, category_colors, cluster_colors, rgb
+from fasthclust.plot._print.branches import draw_tree_band, set_leaf_limits, straight
+from fasthclust.plot._print.cells import Spans
+from fasthclust.plot._print.height_axis import draw_cut_line, draw_height_axis, height_axis_room, height_ticks, how_made
+from fasthclust.plot._print.labels import MOST_BY_DEFAULT, LeafLabels, draw_labels, leaf_labels, write_labels
+from fasthclust.plot._print.panel import Panel, main_size
+from fasthclust.plot._print.placement import OPPOSITE, Side, strip_bare
+from fasthclust.plot._print.strips import distinct_strips, draw_strips
+from fasthclust.plot._print.text import LITERAL, NOTE_SIZE, TEXT_SIZE, line_height, widest
 
 _TREE_WIDTH, _LINKS_WIDTH = 1.9, 1.3
 _MOST_MATCHED = 1000  # matching clusters takes cubic time
@@ -123,8 +124,9 @@ def tanglegram(
     counts = k if isinstance(k, tuple | list) else (k, k)
     if len(counts) != 2:
         raise ValueError(f"k must be one number of clusters, or one for each of the two trees, not {k!r}.")
-    leaf_labels = trees[1].labels if trees[0].labels is None else trees[0].labels
-    coloring = None if color_by is None else color_variable(color_by, leaf_labels, count, "color_by", palette)
+    known = trees[1].labels if trees[0].labels is None else trees[0].labels
+    coloring = None if color_by is None else color_variable(color_by, known, count, "color_by", palette)
+    leaf_names = read_names(labels, known, count, MOST_BY_DEFAULT, "labels")
     if untangle:
         trees = list(_tree.untangle(*trees, threads=threads, progress=progress))
 
@@ -142,7 +144,7 @@ def tanglegram(
             tree,
             one_line(name),
             cut or Cut(shared.take(np.argsort(orders[0])[order]), None),
-            choose_labels(labels, leaf_labels, order, MOST_BY_DEFAULT, "labels"),
+            leaf_labels(leaf_names.take(order), MOST_BY_DEFAULT),
             coloring and coloring.take(order),
         )
         for side, tree, name, cut, order in zip(sides, trees, names or map(how_made, trees), cuts, orders, strict=True)

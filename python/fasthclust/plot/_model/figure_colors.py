@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 from matplotlib.colors import to_hex
 
-from fasthclust.plot._colors import Coloring, Swatches
-from fasthclust.plot._palettes import UNASSIGNED, free_colors
+from fasthclust.plot._model.colors import Coloring, Swatches
+from fasthclust.plot._model.palettes import UNASSIGNED, free_colors
 
 
 class FigureColors:

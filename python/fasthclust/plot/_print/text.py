@@ -11,6 +11,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator
 
 from fasthclust._input import FloatArray
+from fasthclust.plot._model.names import with_minus
 
 TITLE_SIZE = 11.0
 TEXT_SIZE = 8.0
@@ -18,14 +19,6 @@ NOTE_SIZE = 7.0
 
 # Keyword arguments that stop matplotlib from reading a user's text as mathematics or TeX.
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
-
-
-def one_line(label: object) -> str:
-    return " ".join(str(label).split())
-
-
-def with_minus(number: str) -> str:
-    return number.replace("-", "\N{MINUS SIGN}")
 
 
 def line_height(size: float) -> float:

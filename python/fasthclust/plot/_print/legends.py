@@ -15,9 +15,10 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.transforms import ScaledTranslation
 
-from fasthclust.plot._colors import Key, Scale, Swatches
-from fasthclust.plot._placement import Attached, attach
-from fasthclust.plot._text import LITERAL, NOTE_SIZE, TEXT_SIZE, line_height, one_line, round_ticks, widest
+from fasthclust.plot._model.colors import Key, Scale, Swatches
+from fasthclust.plot._model.names import one_line
+from fasthclust.plot._print.placement import Attached, attach
+from fasthclust.plot._print.text import LITERAL, NOTE_SIZE, TEXT_SIZE, line_height, round_ticks, widest
 
 _GAP = 0.16
 _MOST_ENTRIES = 40

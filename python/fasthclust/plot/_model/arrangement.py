@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from fasthclust._input import Labels, label_list, name_some, positions_of
 from fasthclust._tree import Tree, TreeLike, as_tree
-from fasthclust.plot._colors import Coloring, Palette, Palettes, color_variable, color_variables
-from fasthclust.plot._cuts import Cut, cut_tree, given_clusters
-from fasthclust.plot._figure_colors import FigureColors
+from fasthclust.plot._model.colors import Coloring, Palette, Palettes, color_variable, color_variables
+from fasthclust.plot._model.cuts import Cut, cut_tree, given_clusters
+from fasthclust.plot._model.figure_colors import FigureColors
 
 
 class Request(NamedTuple):

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from fasthclust._input import FloatArray
 from fasthclust._tree import Tree
-from fasthclust.plot._colors import Coloring
-from fasthclust.plot._geometry import MIXED, Lines, Skeleton, node_codes, stems_and_bars, thinned
-from fasthclust.plot._palettes import INK, lightness, rgb
-from fasthclust.plot._placement import Side, is_horizontal
+from fasthclust.plot._model.colors import Coloring
+from fasthclust.plot._model.geometry import MIXED, Lines, Skeleton, node_codes, stems_and_bars, thinned
+from fasthclust.plot._model.palettes import INK, lightness, rgb
+from fasthclust.plot._print.placement import Side, is_horizontal
 
 # From leaf positions and heights to points of the axes, with x and y along a new last axis.
 Projection: TypeAlias = Callable[[FloatArray, FloatArray], FloatArray]

@@ -6,8 +6,11 @@ import numpy as np
 from matplotlib.colors import Colormap, Normalize, TwoSlopeNorm
 
 from fasthclust._input import FloatArray
-from fasthclust.plot._colors import Scale, as_colormap
+from fasthclust.plot._model.colors import Scale, as_colormap
 
+_BULK = 0.98
+_GAP = 1.5  # the ratio of two distances from the centre at which the farther stands apart
+_LEAST_BLOCK, _LEAST_BLOCK_SHARE = 6, 0.0005
 _EXTENDS = {(False, False): "neither", (True, False): "min", (False, True): "max", (True, True): "both"}
 
 
@@ -36,13 +39,20 @@ def value_scale(
 
 
 def _reach(distances: FloatArray) -> float:
-    """How far the bulk of the positive `distances` goes. A few outliers, or a long tail, do not add to it."""
+    """How far the positive `distances` go, without a few outliers or the last 2% of a tail.
+
+    Values that lie beyond a gap, and are too many to be strays, are a block of the table, and count.
+    """
     positive = distances[distances > 0]
     if not len(positive):
         return 0.0
-    quartile, most = np.quantile(positive, [0.75, 0.98], method="lower")
-    reach, farthest = min(most, 4 * quartile), positive.max()
-    return float(farthest if farthest <= 1.5 * reach else reach)
+    reach = np.quantile(positive, _BULK, method="lower")
+    tail = np.sort(np.r_[reach, positive[positive > reach]])
+    gaps = np.flatnonzero(tail[1:] > _GAP * tail[:-1]) + 1
+    gaps = gaps[len(tail) - gaps >= max(_LEAST_BLOCK, _LEAST_BLOCK_SHARE * len(distances))]
+    if len(gaps):
+        reach = np.quantile(tail[gaps[-1] :], _BULK, method="lower")
+    return float(tail[-1] if tail[-1] <= _GAP * reach else reach)
 
 
 def _is_centred(values: FloatArray) -> bool:

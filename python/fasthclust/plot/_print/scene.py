@@ -8,15 +8,15 @@ import numpy as np
 
 from fasthclust._input import FloatArray
 from fasthclust._tree import Tree
-from fasthclust.plot._cells import Spans
-from fasthclust.plot._colors import Coloring
-from fasthclust.plot._cuts import Cut
-from fasthclust.plot._geometry import MIXED, Skeleton, node_codes
-from fasthclust.plot._labels import LeafLabels
-from fasthclust.plot._node_text import NODE_SIZE
-from fasthclust.plot._palettes import INK, rgb
-from fasthclust.plot._strips import Strip, distinct_strips
-from fasthclust.plot._text import widest
+from fasthclust.plot._model.colors import Coloring
+from fasthclust.plot._model.cuts import Cut
+from fasthclust.plot._model.geometry import MIXED, Skeleton, node_codes
+from fasthclust.plot._model.palettes import INK, rgb
+from fasthclust.plot._print.cells import Spans
+from fasthclust.plot._print.labels import LeafLabels
+from fasthclust.plot._print.node_text import NODE_SIZE
+from fasthclust.plot._print.strips import Strip, distinct_strips
+from fasthclust.plot._print.text import widest
 
 # More labels than this are too small for their colours to be told apart at a glance.
 _MOST_WITHOUT_STRIP = 60

@@ -9,10 +9,11 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from fasthclust._input import join_variable
-from fasthclust.plot._branches import Projection
-from fasthclust.plot._geometry import Skeleton
-from fasthclust.plot._placement import OUTWARD, SIDES, Side
-from fasthclust.plot._text import LITERAL, first_free, line_height, one_line, text_widths
+from fasthclust.plot._model.geometry import Skeleton
+from fasthclust.plot._model.names import one_line
+from fasthclust.plot._print.branches import Projection
+from fasthclust.plot._print.placement import OUTWARD, SIDES, Side
+from fasthclust.plot._print.text import LITERAL, first_free, line_height, text_widths
 
 NODE_SIZE = 6.0
 _GAP = 0.02

@@ -9,12 +9,13 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from fasthclust._input import FloatArray
-from fasthclust.plot._cells import Cells, Spans
-from fasthclust.plot._colors import Coloring
-from fasthclust.plot._labels import write_outward
-from fasthclust.plot._panel import Panel
-from fasthclust.plot._placement import OUTWARD, Side, is_horizontal
-from fasthclust.plot._text import NOTE_SIZE, one_line, widest
+from fasthclust.plot._model.colors import Coloring
+from fasthclust.plot._model.names import one_line
+from fasthclust.plot._print.cells import Cells, Spans
+from fasthclust.plot._print.labels import write_outward
+from fasthclust.plot._print.panel import Panel
+from fasthclust.plot._print.placement import OUTWARD, Side, is_horizontal
+from fasthclust.plot._print.text import NOTE_SIZE, widest
 
 THICKNESS, GAP = 0.12, 0.025
 _NAME_GAP = 0.05

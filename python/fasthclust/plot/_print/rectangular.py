@@ -4,15 +4,21 @@ from __future__ import annotations
 
 import numpy as np
 
-from fasthclust.plot._branches import draw_branches, set_height_limits, set_leaf_limits, straight
-from fasthclust.plot._height_axis import draw_cut_line, draw_height_axis, height_axis_room, height_ticks, height_title
-from fasthclust.plot._labels import LABEL_GAP, MOST_BY_DEFAULT, LeafLabels, draw_labels, label_room, write_labels
-from fasthclust.plot._node_text import NODE_SIZE, draw_node_text
-from fasthclust.plot._panel import Panel
-from fasthclust.plot._placement import OPPOSITE, Side, is_horizontal
-from fasthclust.plot._scene import Scene
-from fasthclust.plot._strips import GAP, THICKNESS, draw_strips, reserve_names
-from fasthclust.plot._text import NOTE_SIZE, TEXT_SIZE, line_height, text_widths, widest
+from fasthclust.plot._print.branches import draw_branches, set_height_limits, set_leaf_limits, straight
+from fasthclust.plot._print.height_axis import (
+    draw_cut_line,
+    draw_height_axis,
+    height_axis_room,
+    height_ticks,
+    height_title,
+)
+from fasthclust.plot._print.labels import LABEL_GAP, MOST_BY_DEFAULT, LeafLabels, draw_labels, label_room, write_labels
+from fasthclust.plot._print.node_text import NODE_SIZE, draw_node_text
+from fasthclust.plot._print.panel import Panel
+from fasthclust.plot._print.placement import OPPOSITE, Side, is_horizontal
+from fasthclust.plot._print.scene import Scene
+from fasthclust.plot._print.strips import GAP, THICKNESS, draw_strips, reserve_names
+from fasthclust.plot._print.text import NOTE_SIZE, TEXT_SIZE, line_height, text_widths, widest
 
 _DEPTH = 3.0
 _LABEL_SHARE = 0.45

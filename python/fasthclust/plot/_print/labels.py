@@ -10,12 +10,13 @@ from matplotlib.collections import LineCollection
 from matplotlib.transforms import ScaledTranslation, Transform
 from numpy.typing import NDArray
 
-from fasthclust._input import FloatArray, Labels, label_list, name_some
-from fasthclust.plot._branches import straight
-from fasthclust.plot._palettes import UNASSIGNED
-from fasthclust.plot._panel import Panel
-from fasthclust.plot._placement import OPPOSITE, OUTWARD, Side, is_horizontal
-from fasthclust.plot._text import LITERAL, NOTE_SIZE, TEXT_SIZE, line_height, one_line, shortened, spread, widest
+from fasthclust._input import FloatArray
+from fasthclust.plot._model.names import Names, one_line
+from fasthclust.plot._model.palettes import UNASSIGNED
+from fasthclust.plot._print.branches import straight
+from fasthclust.plot._print.panel import Panel
+from fasthclust.plot._print.placement import OPPOSITE, OUTWARD, Side, is_horizontal
+from fasthclust.plot._print.text import LITERAL, NOTE_SIZE, TEXT_SIZE, line_height, shortened, spread, widest
 
 LABEL_GAP = 0.04
 MOST_BY_DEFAULT = 250
@@ -60,34 +61,14 @@ class LeafLabels(NamedTuple):
         return self._replace(size=size)
 
 
-def names_all(choice: Any, labels: Labels, count: int) -> bool:
-    """Whether `choice` supplies the names of leaves that have no `labels`."""
-    return labels is None and not isinstance(choice, str) and hasattr(choice, "__len__") and len(choice) == count
-
-
-def choose_labels(choice: Any, labels: Labels, order: NDArray[Any], most: int, what: str) -> LeafLabels:
-    """`choice` is True for all labels, False for none, None for all unless there are over `most`, or some labels.
-
-    For leaves without `labels`, it may also be a name for each, in input order.
-    """
-    count = len(order)
-    names = label_list(labels, count)
-    if choice is None or isinstance(choice, bool | np.bool_):
-        places = np.arange(count if (count <= most if choice is None else choice) else 0)
-    elif names_all(choice, labels, count):
-        return choose_labels(None, choice, order, most, what)
-    elif not hasattr(choice, "__len__"):
-        raise TypeError(f"{what} must be True, False or a list of labels, not {choice!r}.")
-    else:
-        wanted = dict.fromkeys([choice] if isinstance(choice, str) else label_list(choice, 0))
-        known = set(names)
-        if lacking := [name for name in wanted if name not in known]:
-            raise ValueError(f"{what} chooses among the labels {name_some(names)}, which lack {name_some(lacking)}.")
-        places = np.flatnonzero([names[leaf] in wanted for leaf in order.tolist()])
+def leaf_labels(names: Names, most: int) -> LeafLabels:
+    """The labels to write, of names in the order of display. By default it is all or, above `most`, none."""
+    count = len(names.names)
+    places = np.arange(count if count <= most else 0) if names.chosen is None else np.flatnonzero(names.chosen)
     if len(places) > _MOST_LABELS:
-        raise ValueError(f"{len(places):,} labels do not fit a figure. Give {what} a list of at most {_MOST_LABELS:,}.")
-    texts = [one_line(names[leaf]) for leaf in order[places].tolist()]
-    return LeafLabels(texts, places, count, least_size=_LEAST_SIZE if choice is None else _LEAST_ASKED_SIZE)
+        raise ValueError(f"{len(places):,} labels do not fit a figure. Choose a list of at most {_MOST_LABELS:,}.")
+    texts = [one_line(names.names[place]) for place in places.tolist()]
+    return LeafLabels(texts, places, count, least_size=_LEAST_SIZE if names.chosen is None else _LEAST_ASKED_SIZE)
 
 
 def write_outward(

@@ -14,15 +14,14 @@ from numpy.typing import NDArray
 
 from fasthclust._input import FloatArray, Labels, Variable, join_variables, name_some
 from fasthclust._input.kinds import is_frame
-from fasthclust.plot import _palettes
-from fasthclust.plot._palettes import MISSING, UNASSIGNED, rgb
+from fasthclust._input.numbering import number_kind
+from fasthclust.plot._model import palettes as defaults
+from fasthclust.plot._model.names import one_line
+from fasthclust.plot._model.palettes import MISSING, UNASSIGNED, rgb
 
 Palette: TypeAlias = Mapping[Any, Any] | Sequence[Any] | str | Colormap | None
 Palettes: TypeAlias = Mapping[Any, Palette] | None
 
-# Whole numbers stand for groups if they are small, or if a few of them repeat, as years and doses do.
-_LARGEST_GROUP_NUMBER = 20
-_MOST_REPEATED = 6
 _MOST_QUALITATIVE_COLORS = 20
 
 
@@ -142,11 +141,18 @@ def as_colormap(cmap: str | Colormap) -> Colormap:
 
 
 def _variables(metadata: Any, labels: Labels, count: int, what: str) -> list[Variable]:
+    if isinstance(metadata, list | tuple) and metadata and all(_holds_variables(each) for each in metadata):
+        return [variable for each in metadata for variable in _variables(each, labels, count, what)]
     variables = []
     for variable in join_variables(metadata, labels, count, what):
         has_columns = is_frame(metadata) or (isinstance(metadata, Mapping) and variable.name is not None)
         variables.append(_with_all_categories(variable, metadata[variable.name] if has_columns else metadata))
     return variables
+
+
+def _holds_variables(entry: Any) -> bool:
+    """Whether an entry of a list is a variable, or several, rather than one observation's value."""
+    return hasattr(entry, "__len__") and not isinstance(entry, str | bytes | tuple)
 
 
 def _one_variable(metadata: Any, labels: Labels, count: int, what: str) -> Variable:
@@ -184,14 +190,11 @@ def _is_continuous(variable: Variable, palette: Palette) -> bool:
         return False
     if palette is not None:
         return isinstance(palette, str | Colormap) and as_colormap(palette).N > _MOST_QUALITATIVE_COLORS
-    if present.dtype.kind == "M" or (present != np.rint(present)).any():
-        return True
-    is_small = present.min() >= -1 and present.max() <= _LARGEST_GROUP_NUMBER
-    return not is_small and len(np.unique(present)) > min(_MOST_REPEATED, len(present) / 3)
+    return present.dtype.kind == "M" or number_kind(present) != "groups"
 
 
 def _title(variable: Variable) -> str:
-    return "" if variable.name is None else str(variable.name)
+    return "" if variable.name is None else one_line(variable.name)
 
 
 def _color_continuously(variable: Variable, palette: Palette) -> Coloring:
@@ -199,7 +202,7 @@ def _color_continuously(variable: Variable, palette: Palette) -> Coloring:
     values = np.asarray(date2num(variable.values) if dates else variable.values, dtype=float)  # type: ignore[no-untyped-call]
     finite = values[np.isfinite(values)]
     norm = Normalize(finite.min(), finite.max()) if len(finite) else Normalize(0, 1)
-    cmap = as_colormap(palette if isinstance(palette, str | Colormap) else _palettes.ramp(_title(variable)))
+    cmap = as_colormap(palette if isinstance(palette, str | Colormap) else defaults.ramp(_title(variable)))
     shades = np.clip(np.nan_to_num(norm(values).data), 0, 1) * (cmap.N - 1)
     codes = np.where(variable.missing, cmap.N, np.rint(shades)).astype(np.intp)
     table = np.concatenate([cmap(np.arange(cmap.N))[:, :3], rgb(MISSING)])
@@ -215,7 +218,7 @@ def _color_categories(variable: Variable, palette: Palette, absent: tuple[str, s
     codes[~variable.missing] = [code_of[value] for value in values]
 
     table = np.concatenate([_level_colors(levels, palette, _title(variable)), rgb(absent[1])])
-    names = [str(int(level) if isinstance(level, float) and _is_whole(level) else level) for level in levels]
+    names = [one_line(int(level) if isinstance(level, float) and _is_whole(level) else level) for level in levels]
     names.append(absent[0])
     used = np.unique(codes).tolist()
     key = Swatches(_title(variable), tuple(names[code] for code in used), tuple(to_hex(table[code]) for code in used))
@@ -259,8 +262,8 @@ def _level_colors(levels: list[Any], palette: Palette, title: str) -> FloatArray
 def _default_colors(levels: list[Any]) -> FloatArray:
     """Group number i always has the colour of cluster i, and 0 is grey."""
     if not all(_is_whole(level) for level in levels):
-        return _palettes.category_colors(len(levels), str(levels[0]))
+        return defaults.category_colors(len(levels), str(levels[0]))
     if min(levels) < 0 or max(levels) > 100 * len(levels):
-        return _palettes.cluster_colors(len(levels))
+        return defaults.cluster_colors(len(levels))
     numbers = np.array(levels, dtype=np.intp)
-    return np.concatenate([rgb(UNASSIGNED), _palettes.cluster_colors(numbers.max())])[numbers]
+    return np.concatenate([rgb(UNASSIGNED), defaults.cluster_colors(numbers.max())])[numbers]

@@ -8,9 +8,10 @@ from matplotlib.axes import Axes
 
 from fasthclust._input import FloatArray
 from fasthclust._tree import Tree
-from fasthclust.plot._geometry import Skeleton
-from fasthclust.plot._placement import Side, is_horizontal
-from fasthclust.plot._text import LITERAL, NOTE_SIZE, TEXT_SIZE, line_height, one_line, round_ticks, widest
+from fasthclust.plot._model.geometry import Skeleton
+from fasthclust.plot._model.names import one_line
+from fasthclust.plot._print.placement import Side, is_horizontal
+from fasthclust.plot._print.text import LITERAL, NOTE_SIZE, TEXT_SIZE, line_height, round_ticks, widest
 
 _TICK, _PAD = 2.5, 2.0  # points
 

@@ -8,18 +8,18 @@ from typing import NamedTuple
 from matplotlib.axes import Axes
 
 from fasthclust._input import FloatArray
-from fasthclust.plot._arrangement import Arrangement
-from fasthclust.plot._branches import draw_tree_band
-from fasthclust.plot._cells import Cells, Spans
-from fasthclust.plot._colors import Scale
-from fasthclust.plot._cuts import branch_keys
-from fasthclust.plot._geometry import gapped_positions, skeleton
-from fasthclust.plot._labels import LeafLabels, draw_labels
-from fasthclust.plot._palettes import INK, lightness
-from fasthclust.plot._panel import Panel
-from fasthclust.plot._placement import OPPOSITE, Side, is_horizontal, strip_bare
-from fasthclust.plot._strips import distinct_strips, draw_strips
-from fasthclust.plot._text import LITERAL, NOTE_SIZE, line_height, widest
+from fasthclust.plot._model.arrangement import Arrangement
+from fasthclust.plot._model.colors import Scale
+from fasthclust.plot._model.cuts import branch_keys
+from fasthclust.plot._model.geometry import gapped_positions, skeleton
+from fasthclust.plot._model.palettes import INK, lightness
+from fasthclust.plot._print.branches import draw_tree_band
+from fasthclust.plot._print.cells import Cells, Spans
+from fasthclust.plot._print.labels import LeafLabels, draw_labels
+from fasthclust.plot._print.panel import Panel
+from fasthclust.plot._print.placement import OPPOSITE, Side, is_horizontal, strip_bare
+from fasthclust.plot._print.strips import distinct_strips, draw_strips
+from fasthclust.plot._print.text import LITERAL, NOTE_SIZE, line_height, widest
 
 _CELL = 0.24
 _BLOCK_GAP = 0.05

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from matplotlib.ticker import MaxNLocator
 
-from fasthclust.plot._panel import Panel
-from fasthclust.plot._text import LITERAL, NOTE_SIZE, TEXT_SIZE
+from fasthclust.plot._print.panel import Panel
+from fasthclust.plot._print.text import LITERAL, NOTE_SIZE, TEXT_SIZE
 
 
 class TicksInView(MaxNLocator):

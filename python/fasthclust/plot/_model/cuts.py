@@ -8,9 +8,9 @@ import numpy as np
 
 from fasthclust._input import Labels
 from fasthclust._tree import Tree
-from fasthclust.plot._colors import Coloring, Key, Palette, Palettes, Swatches, color_clusters
-from fasthclust.plot._figure_colors import FigureColors
-from fasthclust.plot._geometry import cut_height
+from fasthclust.plot._model.colors import Coloring, Key, Palette, Palettes, Swatches, color_clusters
+from fasthclust.plot._model.figure_colors import FigureColors
+from fasthclust.plot._model.geometry import cut_height
 
 _MOST_LISTED = 20
 

@@ -9,17 +9,17 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 
 from fasthclust._input import FloatArray
-from fasthclust.plot._branches import draw_branches
-from fasthclust.plot._cells import block_means, cells_of_pixels
-from fasthclust.plot._height_axis import draw_cut_line, draw_height_axis, height_axis_room, height_ticks
-from fasthclust.plot._labels import LABEL_GAP, LEADER, LeafLabels, label_room, spread_labels, write_outward
-from fasthclust.plot._node_text import draw_node_text
-from fasthclust.plot._palettes import UNASSIGNED
-from fasthclust.plot._panel import Panel
-from fasthclust.plot._placement import SIDES
-from fasthclust.plot._scene import Scene
-from fasthclust.plot._strips import GAP, THICKNESS, Strip
-from fasthclust.plot._text import LITERAL, NOTE_SIZE, TEXT_SIZE, widest
+from fasthclust.plot._model.palettes import UNASSIGNED
+from fasthclust.plot._print.branches import draw_branches
+from fasthclust.plot._print.cells import block_means, cells_of_pixels
+from fasthclust.plot._print.height_axis import draw_cut_line, draw_height_axis, height_axis_room, height_ticks
+from fasthclust.plot._print.labels import LABEL_GAP, LEADER, LeafLabels, label_room, spread_labels, write_outward
+from fasthclust.plot._print.node_text import draw_node_text
+from fasthclust.plot._print.panel import Panel
+from fasthclust.plot._print.placement import SIDES
+from fasthclust.plot._print.scene import Scene
+from fasthclust.plot._print.strips import GAP, THICKNESS, Strip
+from fasthclust.plot._print.text import LITERAL, NOTE_SIZE, TEXT_SIZE, widest
 
 _ROOT_RADIUS = 0.15
 _OPENING = np.radians(26)

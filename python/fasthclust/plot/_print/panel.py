@@ -8,9 +8,9 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from fasthclust.plot._colors import Key
-from fasthclust.plot._legends import Legends
-from fasthclust.plot._placement import (
+from fasthclust.plot._model.colors import Key
+from fasthclust.plot._print.legends import Legends
+from fasthclust.plot._print.placement import (
     SIDES,
     Inset,
     Side,
@@ -21,7 +21,7 @@ from fasthclust.plot._placement import (
     is_horizontal,
     strip_bare,
 )
-from fasthclust.plot._text import LITERAL, TITLE_SIZE, line_height, widest
+from fasthclust.plot._print.text import LITERAL, TITLE_SIZE, line_height, widest
 
 _DPI = 150
 _LEAST_SHARE = 0.1

@@ -11,7 +11,7 @@ from matplotlib.transforms import Affine2D, Bbox
 from numpy.typing import NDArray
 
 from fasthclust._input import FloatArray
-from fasthclust.plot._colors import Scale
+from fasthclust.plot._model.colors import Scale
 
 _VECTOR_DPI = 300
 

@@ -1,0 +1,1 @@
+"""Draws the model with matplotlib."""
