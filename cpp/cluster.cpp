@@ -15,13 +15,13 @@
 #include "distance/pairwise.hpp"
 #include "distance/stored_matrix.hpp"
 #include "distance/subset.hpp"
+#include "matrix/contracted_matrix.hpp"
+#include "matrix/row_pool.hpp"
+#include "matrix/row_square.hpp"
 #include "plan.hpp"
 #include "spaces/coarseness.hpp"
 #include "spaces/point_space.hpp"
-#include "spaces/row_pool.hpp"
-#include "spaces/row_square.hpp"
 #include "spaces/stored_summary.hpp"
-#include "spaces/summary.hpp"
 #include "spaces/survey.hpp"
 #include "support/resources.hpp"
 #include "tree/row_order.hpp"
@@ -29,8 +29,8 @@
 namespace fasthclust {
 namespace {
 
-Merges restored(Merges merges, const Reader& reader) {
-  for (Merge& merge : merges) merge.height = reader.restore(merge.height);
+Merges restored(Merges merges, const CheckedView& view) {
+  for (Merge& merge : merges) merge.height = view.restore(merge.height);
   return merges;
 }
 
@@ -48,10 +48,10 @@ class Job {
     if (auto merges = attempt([&] { return without_matrix(); })) return std::move(*merges);
     if (plan_.rule != Update::single) require_memory(RowPool::most_bytes(plan_.n));
     try {
-      return on_matrix(Reader(source_));
-    } catch (const Unusual&) {
+      return on_matrix(CheckedView(source_));
+    } catch (const OutOfRange&) {
       team_.begin_stage(0.2);
-      return on_matrix(Reader(source_).inspected(needs_squares(options_.rule), team_));
+      return on_matrix(CheckedView(source_).inspected(needs_squares(options_.rule), team_));
     }
   }
 
@@ -93,9 +93,9 @@ class Job {
   }
 
   // In the linear form of the rule. Only equal heights can make single linkage ambiguous.
-  Merges on_pool(const Reader& reader, std::span<const double> sizes, OnTie on_tie) const {
+  Merges on_pool(const CheckedView& view, std::span<const double> sizes, OnTie on_tie) const {
     team_.begin_stage(1);
-    RowPool pool(reader, plan_.rule, sizes, plan_.rule == Update::single ? OnTie::choose : on_tie, team_);
+    RowPool pool(view, plan_.rule, sizes, plan_.rule == Update::single ? OnTie::choose : on_tie, team_);
     return like_scipy(pool, on_tie);
   }
 
@@ -107,14 +107,15 @@ class Job {
   }
 
   // The merges that remain among `members`.
-  Merges on_summary(const Reader& reader, const Members& members, OnTie on_tie) const {
-    const Summary summary(reader, members, team_);
+  Merges on_summary(const CheckedView& view, const Members& members, OnTie on_tie) const {
+    const Summary summary(view, members, team_);
     if (summary.size() == 1) return {};
     const bool stored = summary.size() <= Plan::largest_stored_summary;
     team_.begin_stage(0.85);
     const Buffer<double> values = stored ? summary.condensed(team_) : Buffer<double>();
     const StoredMatrix matrix(values.data(), summary.size(), StoredMatrix::Layout::condensed);
-    Merges merges = on_pool(stored ? Reader(matrix).trusting() : Reader(summary).trusting(), summary.sizes(), on_tie);
+    Merges merges =
+        on_pool(stored ? CheckedView(matrix).trusting() : CheckedView(summary).trusting(), summary.sizes(), on_tie);
     rename(merges, summary.clusters());
     return merges;
   }
@@ -145,97 +146,97 @@ class Job {
 
     team_.begin_stage(0.25);
     Merges merges = on_points(*kind, plan_.limits_before_summary(), on_tie);
-    const Reader reader = Reader(source_).trusting();
-    const Members members(reader, plan_.rule, merges, true);
-    append(merges, on_summary(reader, members, on_tie));
+    const CheckedView view = CheckedView(source_).trusting();
+    const Members members(view, plan_.rule, merges, true);
+    append(merges, on_summary(view, members, on_tie));
     return in_row_order(std::move(merges), on_tie);
   }
 
   // One pass over the pairs for shortlists, and one for the bridges between the parts of the tree that those prove.
-  std::optional<Merges> by_shortlists(const Reader& reader) const {
-    if (!plan_.suits_shortlists() || reader.has_negatives()) return std::nullopt;
+  std::optional<Merges> by_shortlists(const CheckedView& view) const {
+    if (!plan_.suits_shortlists() || view.has_negatives()) return std::nullopt;
     const OnTie on_tie = plan_.large ? OnTie::choose : plan_.giving_up();
     give_up_if_coarse(on_tie);
     team_.begin_stage(0.4);
-    const Members members(reader, plan_.rule, {}, false);
-    Neighborhood space(members, survey(reader, plan_.n > 20'000 ? 10 : 4, team_), on_tie, team_);
+    const Members members(view, plan_.rule, {}, false);
+    Neighborhood space(members, survey(view, plan_.n > 20'000 ? 10 : 4, team_), on_tie, team_);
     team_.begin_stage(0.05);
     Merges merges = boruvka_spanning_tree(space, team_);
     if (plan_.n - std::ssize(merges) > plan_.most_left_by_shortlists()) return std::nullopt;
     team_.begin_stage(1);
-    append(merges, find_bridges(reader.trusting(), merges, team_));
-    return in_row_order(restored(std::move(merges), reader), on_tie);
+    append(merges, find_bridges(view.trusting(), merges, team_));
+    return in_row_order(restored(std::move(merges), view), on_tie);
   }
 
-  Merges on_stored_summary(const Reader& reader, const Members& members, OnTie on_tie) const {
+  Merges on_stored_summary(const CheckedView& view, const Members& members, OnTie on_tie) const {
     team_.begin_stage(0.7);
-    const StoredSummary summary = summarize_stored(reader, members, team_);
+    const StoredSummary summary = summarize_stored(view, members, team_);
     const StoredMatrix matrix(summary.square.data(), std::ssize(summary.clusters), StoredMatrix::Layout::symmetric);
-    Merges merges = on_pool(Reader(matrix).trusting(), summary.sizes, on_tie);
+    Merges merges = on_pool(CheckedView(matrix).trusting(), summary.sizes, on_tie);
     rename(merges, summary.clusters);
     return merges;
   }
 
   // Rehearses on a sample, which tends to leave more than the whole will.
-  bool promises_gain(const Districts& districts, const Reader& reader) const {
+  bool promises_gain(const Districts& districts, const CheckedView& view) const {
     if (!plan_.districts_pay(districts.inner_share(), 0)) return false;
     const std::vector<Id> sample = even_sample(plan_.n, plan_.rehearsal_size());
     const Subset subset(source_, sample);
     Team alone = team_.solo();
     const Districts among = districts.among(sample);
-    const std::size_t settled = merge_within(among, reader.on(subset), plan_.rule, OnTie::choose, alone).size();
+    const std::size_t settled = merge_within(among, view.on(subset), plan_.rule, OnTie::choose, alone).size();
     const auto left = static_cast<double>(sample.size() - settled - among.members().size());
     return plan_.districts_pay(districts.inner_share(), left / subset.size());
   }
 
   // One pass over the pairs for the fences, and one for a summary of the clusters that the districts leave.
-  std::optional<Merges> by_districts(const Reader& plain) const {
+  std::optional<Merges> by_districts(const CheckedView& plain) const {
     if (!plan_.suits_districts() || !plain.is_plain() || plain.has_negatives()) return std::nullopt;
     const OnTie on_tie = plan_.giving_up();
     give_up_if_coarse(on_tie);
-    const Reader reader = plain.squaring(plan_.squares);
+    const CheckedView view = plain.squaring(plan_.squares);
     const Districts districts = draw_districts(plain, team_);
-    if (!promises_gain(districts, reader)) return std::nullopt;
-    Merges merges = merge_within(districts, reader, plan_.rule, on_tie, team_);
+    if (!promises_gain(districts, view)) return std::nullopt;
+    Merges merges = merge_within(districts, view, plan_.rule, on_tie, team_);
     if (2 * std::ssize(merges) < plan_.n) return std::nullopt;
     if (on_tie == OnTie::give_up_readily) require_few_close_heights(merges);
-    const Reader checked = reader.trusting();
+    const CheckedView checked = view.trusting();
     const Members members(checked, plan_.rule, merges, false);
     append(merges, plan_.stored ? on_stored_summary(checked, members, on_tie) : on_summary(checked, members, on_tie));
-    return in_row_order(restored(std::move(merges), reader), on_tie);
+    return in_row_order(restored(std::move(merges), view), on_tie);
   }
 
   // SciPy's algorithms need fewer scans than R's.
-  std::optional<Merges> by_scipy_for_r(const Reader& plain) const {
+  std::optional<Merges> by_scipy_for_r(const CheckedView& plain) const {
     if (!plan_.follows_r || plain.has_negatives()) return std::nullopt;
-    const Reader reader = plain.squaring(plan_.squares);
-    return in_row_order(restored(on_pool(reader, {}, OnTie::give_up), reader), OnTie::give_up);
+    const CheckedView view = plain.squaring(plan_.squares);
+    return in_row_order(restored(on_pool(view, {}, OnTie::give_up), view), OnTie::give_up);
   }
 
-  Merges in_peer_order(const Reader& plain) const {
-    const Reader reader = plain.squaring(plan_.follows_r && plan_.squares);
+  Merges in_peer_order(const CheckedView& plain) const {
+    const CheckedView view = plain.squaring(plan_.follows_r && plan_.squares);
     const auto merge_all = [&](Rows&& rows) {
-      if (plan_.follows_r) return restored(eager_greedy(rows), reader);
-      return in_row_order(restored(like_scipy(rows, OnTie::choose), reader), OnTie::choose);
+      if (plan_.follows_r) return restored(eager_greedy(rows), view);
+      return in_row_order(restored(like_scipy(rows, OnTie::choose), view), OnTie::choose);
     };
     const Update rule = plan_.follows_r ? plan_.rule : options_.rule;
     team_.begin_stage(1);
-    if (plan_.small) return merge_all(RowSquare(reader, rule, options_.sizes));
-    return merge_all(RowPool(reader, rule, options_.sizes, OnTie::choose, team_));
+    if (plan_.small) return merge_all(RowSquare(view, rule, options_.sizes));
+    return merge_all(RowPool(view, rule, options_.sizes, OnTie::choose, team_));
   }
 
-  Merges on_matrix(Reader reader) {
-    if (auto merges = attempt([&] { return by_districts(reader); })) return std::move(*merges);
-    if (auto merges = attempt([&] { return by_shortlists(reader); })) return std::move(*merges);
+  Merges on_matrix(CheckedView view) {
+    if (auto merges = attempt([&] { return by_districts(view); })) return std::move(*merges);
+    if (auto merges = attempt([&] { return by_shortlists(view); })) return std::move(*merges);
     // Free memory decides only this, and both ways give the same bits.
     const double bytes = sizeof(double) * static_cast<double>(pair_count(plan_.n)) + RowPool::most_bytes(plan_.n);
     const bool stored = plan_.gains_from_storing() && fits_in_memory(bytes);
     team_.begin_stage(plan_.cost / (plan_.cost + 5));
     const Buffer<double> values = stored ? store(source_) : Buffer<double>();
     const StoredMatrix matrix(values.data(), plan_.n, StoredMatrix::Layout::condensed);
-    if (stored) reader = reader.on(matrix);
-    if (auto merges = attempt([&] { return by_scipy_for_r(reader); })) return std::move(*merges);
-    return in_peer_order(reader);
+    if (stored) view = view.on(matrix);
+    if (auto merges = attempt([&] { return by_scipy_for_r(view); })) return std::move(*merges);
+    return in_peer_order(view);
   }
 
   const Dissimilarities& source_;

@@ -6,7 +6,7 @@
 
 #include "algorithms/rounds.hpp"
 #include "options.hpp"
-#include "spaces/point_sets.hpp"
+#include "points/point_sets.hpp"
 #include "spaces/point_space.hpp"
 
 namespace fasthclust {

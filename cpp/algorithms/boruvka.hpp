@@ -1,6 +1,6 @@
 #pragma once
 
-#include "spaces/neighborhood.hpp"
+#include "neighbors/neighborhood.hpp"
 #include "tree/merges.hpp"
 
 namespace fasthclust {

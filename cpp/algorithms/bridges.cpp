@@ -29,12 +29,12 @@ std::vector<Id> number_components(Index n, const Merges& forest) {
 
 }  // namespace
 
-Merges find_bridges(const Reader& reader, const Merges& forest, Team& team) {
-  const Index m = reader.size() - std::ssize(forest);
+Merges find_bridges(const CheckedView& view, const Merges& forest, Team& team) {
+  const Index m = view.size() - std::ssize(forest);
   if (m == 1) return {};
-  const std::vector<Id> component = number_components(reader.size(), forest);
+  const std::vector<Id> component = number_components(view.size(), forest);
   std::vector<Merges> tables(team.size(), Merges(m * m, no_edge));
-  reader.for_each_run(team, [&](Id row, Id begin, std::span<const double> values, int thread) {
+  view.for_each_run(team, [&](Id row, Id begin, std::span<const double> values, int thread) {
     Merge* shortest = &tables[thread][component[row] * m];
     const Id* components = &component[begin];
     for (Index k = 0; k < std::ssize(values); ++k) {

@@ -7,8 +7,8 @@
 #include "algorithms/chain.hpp"
 #include "distance/stored_matrix.hpp"
 #include "distance/subset.hpp"
+#include "matrix/row_pool.hpp"
 #include "simd/dispatch.hpp"
-#include "spaces/row_pool.hpp"
 #include "support/union_find.hpp"
 
 namespace fasthclust {
@@ -20,12 +20,12 @@ struct Link {
   Id next_cell;
 };
 
-std::vector<Link> find_links(const Reader& reader, std::span<const Id> landmarks, Team& team) {
+std::vector<Link> find_links(const CheckedView& view, std::span<const Id> landmarks, Team& team) {
   constexpr Index band = 32;
   const auto& kernel = kernels<RowKernels>();
   const Index count = std::ssize(landmarks);
-  const auto columns = reader.source().columns(landmarks);
-  std::vector<Id> ids(reader.size());
+  const auto columns = view.source().columns(landmarks);
+  std::vector<Id> ids(view.size());
   std::iota(ids.begin(), ids.end(), 0);
   std::vector<Link> links(ids.size());
   Buffer<double> scratch(team.size() * band * count);
@@ -35,7 +35,7 @@ std::vector<Link> find_links(const Reader& reader, std::span<const Id> landmarks
     for (Index k = begin; k < end; ++k, values += count) {
       const auto own = std::ranges::lower_bound(landmarks, ids[k]);
       if (own != landmarks.end() && *own == ids[k]) values[own - landmarks.begin()] = 0;
-      reader.prepare(values, count, values);
+      view.prepare(values, count, values);
       const auto take_nearest = [&] {
         const Index position = kernel.least(values, nullptr, 0, count).position;
         values[position] = infinity;
@@ -58,9 +58,9 @@ UnionFind join_cells(std::span<const Link> links, Index count) {
     sparsity[condensed_row(count, low) + high] -= 1 / (sizes[low] * sizes[high]);
   }
   const StoredMatrix matrix(sparsity.data(), count, StoredMatrix::Layout::condensed);
-  const Reader reader = Reader(matrix).trusting();
+  const CheckedView view = CheckedView(matrix).trusting();
   Team alone;
-  RowPool pool(reader, Update::average, sizes, OnTie::choose, alone);
+  RowPool pool(view, Update::average, sizes, OnTie::choose, alone);
   UnionFind cells(count);
   for (const Merge& merge : nearest_neighbor_chain(pool)) {
     if (-merge.height * std::ssize(links) > 1) cells.attach(cells.find(merge.a), cells.find(merge.b));
@@ -89,10 +89,10 @@ double Districts::inner_share() const {
   return static_cast<double>(pairs) / static_cast<double>(pair_count(std::ssize(labels_)));
 }
 
-Districts draw_districts(const Reader& reader, Team& team) {
-  const Index n = reader.size();
+Districts draw_districts(const CheckedView& view, Team& team) {
+  const Index n = view.size();
   const std::vector<Id> landmarks = even_sample(n, static_cast<Index>(2 * std::sqrt(n)));
-  const std::vector<Link> links = find_links(reader, landmarks, team);
+  const std::vector<Link> links = find_links(view, landmarks, team);
   UnionFind cells = join_cells(links, std::ssize(landmarks));
   std::vector<Id> labels(n);
   std::ranges::transform(links, labels.begin(), [&](const Link& link) { return cells.find(link.cell); });

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "spaces/reader.hpp"
+#include "distance/checked_view.hpp"
 
 namespace fasthclust {
 
@@ -29,6 +29,6 @@ class Districts {
 };
 
 // From the dissimilarities to 2 sqrt(n) landmarks.
-Districts draw_districts(const Reader& reader, Team& team);
+Districts draw_districts(const CheckedView& view, Team& team);
 
 }  // namespace fasthclust

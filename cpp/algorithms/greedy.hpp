@@ -3,7 +3,7 @@
 #pragma once
 
 #include "formulas/ties.hpp"
-#include "spaces/rows.hpp"
+#include "matrix/rows.hpp"
 #include "tree/merges.hpp"
 
 namespace fasthclust {

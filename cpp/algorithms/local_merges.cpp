@@ -8,19 +8,19 @@
 #include "distance/pairwise.hpp"
 #include "distance/stored_matrix.hpp"
 #include "distance/subset.hpp"
+#include "matrix/row_pool.hpp"
 #include "simd/dispatch.hpp"
 #include "spaces/clusters.hpp"
-#include "spaces/row_pool.hpp"
 #include "support/indexed_heap.hpp"
 
 namespace fasthclust {
 namespace {
 
-std::vector<double> find_fences(const Districts& districts, const Reader& reader, Team& team) {
+std::vector<double> find_fences(const Districts& districts, const CheckedView& view, Team& team) {
   const auto& kernel = kernels<RowKernels>();
   const auto labels = districts.labels();
-  std::vector seen(team.size(), std::vector(reader.size(), infinity));
-  reader.for_each_run(team, [&](Id row, Id begin, std::span<const double> values, int thread) {
+  std::vector seen(team.size(), std::vector(view.size(), infinity));
+  view.for_each_run(team, [&](Id row, Id begin, std::span<const double> values, int thread) {
     std::vector<double>& fences = seen[thread];
     const double least = kernel.fence(values.data(), &labels[begin], labels[row], std::ssize(values), &fences[begin]);
     fences[row] = std::min(fences[row], least);
@@ -46,7 +46,7 @@ void keep_summary_accurate(Merges& merges, Index size) {
 // Under a reducible rule the fences join the district as one more observation, which stands for all those outside.
 // The updates are monotone, so a cluster is no closer to any of those than to their stand-in.
 // The district counts for `share` of what is left of the team's job.
-Merges merge_district(std::vector<Id> members, std::span<const double> fences, const Reader& reader, Update rule,
+Merges merge_district(std::vector<Id> members, std::span<const double> fences, const CheckedView& view, Update rule,
                       OnTie on_tie, Team& team, double share) {
   const Id fence = is_reducible(rule) ? static_cast<Id>(members.size()) : no_id;
   if (fence != no_id) members.push_back(members.back());
@@ -54,11 +54,11 @@ Merges merge_district(std::vector<Id> members, std::span<const double> fences, c
   require_memory(sizeof(double) * static_cast<double>(pair_count(size)));
   Buffer<double> values(pair_count(size));
   team.begin_stage(0.3 * share);
-  pairwise(Subset(reader.source(), members), values.data(), team, 1);
+  pairwise(Subset(view.source(), members), values.data(), team, 1);
   for (Index k = 0; k < fence; ++k) values[condensed_row(size, k) + fence] = fences[members[k]];
 
   const StoredMatrix matrix(values.data(), size, StoredMatrix::Layout::condensed);
-  const Reader local = reader.on(matrix);
+  const CheckedView local = view.on(matrix);
   team.begin_stage(0.7 * share);
   RowPool pool(local, rule, {}, on_tie, team);
   Merges merges = fence != no_id ? nearest_neighbor_chain(pool, fence) : lazy_greedy(pool, on_tie);
@@ -105,11 +105,11 @@ Merges interleave(std::span<const Merges> sequences, std::span<const double> fen
 
 }  // namespace
 
-Merges merge_within(const Districts& districts, const Reader& reader, Update rule, OnTie on_tie, Team& team) {
+Merges merge_within(const Districts& districts, const CheckedView& view, Update rule, OnTie on_tie, Team& team) {
   if (districts.members().size() == 1) return {};  // There is nothing to fence it off from.
   team.begin_stage(0.3);
-  std::vector<double> fences = find_fences(districts, reader.squaring(false), team);
-  const Reader checked = reader.trusting();
+  std::vector<double> fences = find_fences(districts, view.squaring(false), team);
+  const CheckedView checked = view.trusting();
   const auto members = districts.members();
   std::vector<Merges> sequences(members.size());
 

@@ -9,8 +9,8 @@
 
 namespace fasthclust {
 
-// `rule` is in its linear form, and not single linkage. `reader` may square, and does nothing else. Parts come before
+// `rule` is in its linear form, and not single linkage. `view` may square, and does nothing else. Parts come before
 // their whole, and under a rule that is not reducible the merges are the first of the tree, in order.
-Merges merge_within(const Districts& districts, const Reader& reader, Update rule, OnTie on_tie, Team& team);
+Merges merge_within(const Districts& districts, const CheckedView& view, Update rule, OnTie on_tie, Team& team);
 
 }  // namespace fasthclust

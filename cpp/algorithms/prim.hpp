@@ -1,6 +1,6 @@
 #pragma once
 
-#include "spaces/rows.hpp"
+#include "matrix/rows.hpp"
 #include "tree/merges.hpp"
 
 namespace fasthclust {

@@ -9,7 +9,7 @@
 
 #include <vector>
 
-#include "spaces/centroids.hpp"
+#include "points/centroids.hpp"
 #include "spaces/finder.hpp"
 
 namespace fasthclust {

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "spaces/centroids.hpp"
+#include "points/centroids.hpp"
 
 namespace fasthclust {
 

@@ -1,8 +1,8 @@
 #include "spaces/point_space.hpp"
 
+#include "neighbors/kd_order.hpp"
+#include "neighbors/kd_tree.hpp"
 #include "spaces/cells.hpp"
-#include "spaces/kd_order.hpp"
-#include "spaces/kd_tree.hpp"
 #include "support/resources.hpp"
 
 namespace fasthclust {

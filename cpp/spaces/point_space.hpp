@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <memory>
 
-#include "spaces/duplicates.hpp"
-#include "spaces/neighborhood.hpp"
-#include "spaces/point_sets.hpp"
+#include "neighbors/neighborhood.hpp"
+#include "points/duplicates.hpp"
+#include "points/point_sets.hpp"
 
 namespace fasthclust {
 

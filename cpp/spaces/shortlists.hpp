@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "spaces/neighbor.hpp"
+#include "support/neighbor.hpp"
 #include "support/types.hpp"
 
 namespace fasthclust {

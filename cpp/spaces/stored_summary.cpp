@@ -47,9 +47,9 @@ Pieces cut_into_pieces(const Members& members, std::span<const Id> clusters) {
 
 // Entry (a, b) of the first `count` rows folds the pairs i < j with i in cluster a and j in cluster b.
 template <Fold Kind>
-Buffer<double> fold_upper_pairs(const Reader& reader, const Pieces& pieces, Index count, Update rule, Team& team) {
+Buffer<double> fold_upper_pairs(const CheckedView& view, const Pieces& pieces, Index count, Update rule, Team& team) {
   const auto& kernel = kernels<RowKernels>();
-  const Index n = reader.size();
+  const Index n = view.size();
   const Index piece_count = std::ssize(pieces.members);
   Buffer<double> halves(piece_count * count);
   std::vector scratch(team.size(), std::vector<double>(n + piece_count));
@@ -58,11 +58,11 @@ Buffer<double> fold_upper_pairs(const Reader& reader, const Pieces& pieces, Inde
     double* by_piece = by_column + n;
     const Index first = pieces.members[task].front() + 1;
     std::fill(by_column + first, by_piece + piece_count, 0.0);
-    std::array<double, Reader::longest_run> run;  // NOLINT(*-member-init): filled before it is read
+    std::array<double, CheckedView::longest_run> run;  // NOLINT(*-member-init): filled before it is read
     for (const Id i : pieces.members[task]) {
-      for (Index begin = i + 1; begin < n; begin += Reader::longest_run) {
-        const Index end = std::min(n, begin + Reader::longest_run);
-        kernel.fold(rule, reader.stored_run(i, begin, end, run.data()), pieces.weights[i], end - begin,
+      for (Index begin = i + 1; begin < n; begin += CheckedView::longest_run) {
+        const Index end = std::min(n, begin + CheckedView::longest_run);
+        kernel.fold(rule, view.stored_run(i, begin, end, run.data()), pieces.weights[i], end - begin,
                     by_column + begin);
       }
     }
@@ -110,7 +110,7 @@ void join_halves(StoredSummary& summary, Update rule, Team& team) {
 
 }  // namespace
 
-StoredSummary summarize_stored(const Reader& reader, const Members& members, Team& team) {
+StoredSummary summarize_stored(const CheckedView& view, const Members& members, Team& team) {
   StoredSummary summary;
   for (Id x = 0; x < members.count(); ++x) {
     if (!members.is_live(x)) continue;
@@ -120,7 +120,7 @@ StoredSummary summarize_stored(const Reader& reader, const Members& members, Tea
   const Pieces pieces = cut_into_pieces(members, summary.clusters);
   const Update rule = members.rule();
   with_fold(rule, [&]<Fold Kind> {
-    summary.square = fold_upper_pairs<Kind>(reader, pieces, std::ssize(summary.clusters), rule, team);
+    summary.square = fold_upper_pairs<Kind>(view, pieces, std::ssize(summary.clusters), rule, team);
     join_halves<Kind>(summary, rule, team);
   });
   return summary;

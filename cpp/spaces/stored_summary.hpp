@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "spaces/members.hpp"
+#include "matrix/members.hpp"
 #include "support/buffer.hpp"
 
 namespace fasthclust {
@@ -15,6 +15,6 @@ struct StoredSummary {
 };
 
 // Streams a stored matrix once, row by row. Throws Tie if a result may be further off than rounding.
-StoredSummary summarize_stored(const Reader& reader, const Members& members, Team& team);
+StoredSummary summarize_stored(const CheckedView& view, const Members& members, Team& team);
 
 }  // namespace fasthclust

@@ -19,8 +19,8 @@ struct Notes {
 
 }  // namespace
 
-Buffer<Shortlist> survey(const Reader& reader, Index length, Team& team) {
-  const Index n = reader.size();
+Buffer<Shortlist> survey(const CheckedView& view, Index length, Team& team) {
+  const Index n = view.size();
   const auto& kernel = kernels<RowKernels>();
   require_memory(static_cast<double>(n) * team.size() * (sizeof(Shortlist) + sizeof(double)));
   std::vector<Notes> notes(team.size());
@@ -29,7 +29,7 @@ Buffer<Shortlist> survey(const Reader& reader, Index length, Team& team) {
     for (Shortlist& list : notes[thread].lists) list.clear();
   });
 
-  reader.for_each_run(team, [&](Id row, Id begin, std::span<const double> values, int thread) {
+  view.for_each_run(team, [&](Id row, Id begin, std::span<const double> values, int thread) {
     auto& lists = notes[thread].lists;  // Clang before 16 cannot capture a structured binding.
     auto& floors = notes[thread].floors;
     const auto note = [&](Id x, const Neighbor& candidate) {
@@ -37,7 +37,7 @@ Buffer<Shortlist> survey(const Reader& reader, Index length, Team& team) {
       lists[x].add(candidate, length);
       floors[x] = lists[x].floor();
     };
-    std::array<Id, Reader::longest_run> hits;  // NOLINT(*-member-init): filled before it is read
+    std::array<Id, CheckedView::longest_run> hits;  // NOLINT(*-member-init): filled before it is read
     const Index count = kernel.below(values.data(), &floors[begin], floors[row], std::ssize(values), hits.data());
     for (const Id hit : std::span(hits).first(count)) {
       note(row, {begin + hit, values[hit]});

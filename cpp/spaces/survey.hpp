@@ -1,12 +1,12 @@
 #pragma once
 
-#include "spaces/reader.hpp"
+#include "distance/checked_view.hpp"
 #include "spaces/shortlists.hpp"
 #include "support/buffer.hpp"
 
 namespace fasthclust {
 
 // Each observation's `length` nearest, from one streaming pass over all the pairs.
-Buffer<Shortlist> survey(const Reader& reader, Index length, Team& team);
+Buffer<Shortlist> survey(const CheckedView& view, Index length, Team& team);
 
 }  // namespace fasthclust

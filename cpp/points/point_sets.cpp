@@ -1,4 +1,4 @@
-#include "spaces/point_sets.hpp"
+#include "points/point_sets.hpp"
 
 #include <algorithm>
 #include <array>

@@ -2,10 +2,10 @@
 
 #include <span>
 
+#include "distance/checked_view.hpp"
 #include "formulas/lance_williams.hpp"
+#include "matrix/rows.hpp"
 #include "simd/row_kernels.hpp"
-#include "spaces/reader.hpp"
-#include "spaces/rows.hpp"
 #include "support/buffer.hpp"
 
 namespace fasthclust {
@@ -14,7 +14,7 @@ namespace fasthclust {
 class RowSquare final : public Rows {
  public:
   // `sizes` may be empty.
-  RowSquare(const Reader& reader, Update rule, std::span<const double> sizes);
+  RowSquare(const CheckedView& view, Update rule, std::span<const double> sizes);
 
   Index size() const override { return size_; }
   bool is_live(Id x) const override { return sizes()[x] > 0; }

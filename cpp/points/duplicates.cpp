@@ -1,4 +1,4 @@
-#include "spaces/duplicates.hpp"
+#include "points/duplicates.hpp"
 
 #include <algorithm>
 #include <bit>

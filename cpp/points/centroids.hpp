@@ -6,6 +6,7 @@
 //   single, linear_centroid, linear_median   D
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <span>
 
@@ -50,9 +51,11 @@ class Centroids : public Clusters {
   double term(Id x) const { return summaries_[x].term; }
   bool terms_are_squares() const { return rule_ == Update::average || rule_ == Update::weighted; }
 
- protected:
+  // Writes the centre of x, rounded to doubles. The true one is at most `rounding_of_center(x)` away.
+  void write_center(Id x, double* out) const { std::copy_n(center(x), features_, out); }
   double rounding_of_center(Id x) const { return 0x1p-51 * std::sqrt(summaries_[x].norm); }
 
+ protected:
   const SearchKernels& kernels_;
 
  private:

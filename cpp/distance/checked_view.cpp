@@ -1,4 +1,4 @@
-#include "spaces/reader.hpp"
+#include "distance/checked_view.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -37,14 +37,14 @@ bool is_rounding_error(double negative, double highest, const Dissimilarities& s
 
 }  // namespace
 
-Reader Reader::trusting() const {
-  Reader result = *this;
+CheckedView CheckedView::trusting() const {
+  CheckedView result = *this;
   result.inspected_ = true;
   return result;
 }
 
-Reader Reader::inspected(bool squared, Team& team) const {
-  Reader result = Reader(*source_).trusting();
+CheckedView CheckedView::inspected(bool squared, Team& team) const {
+  CheckedView result = CheckedView(*source_).trusting();
   std::vector<Extremes> seen(team.size());
   result.for_each_run(team, [&](Id row, Id column, std::span<const double> values, int thread) {
     Extremes own = seen[thread];
@@ -78,44 +78,44 @@ Reader Reader::inspected(bool squared, Team& team) const {
   return result;
 }
 
-Reader Reader::squaring(bool square) const {
-  Reader result = *this;
+CheckedView CheckedView::squaring(bool square) const {
+  CheckedView result = *this;
   result.square_ = square;
   return result;
 }
 
-Reader Reader::on(const Dissimilarities& source) const {
-  Reader result = *this;
+CheckedView CheckedView::on(const Dissimilarities& source) const {
+  CheckedView result = *this;
   result.source_ = &source;
   return result;
 }
 
-const double* Reader::prepare(const double* values, Index count, double* out) const {
+const double* CheckedView::prepare(const double* values, Index count, double* out) const {
   const auto& kernel = kernels<RowKernels>();
-  if (!inspected_ && !kernel.within(values, count, 0x1p-480, 0x1p470)) throw Unusual();
+  if (!inspected_ && !kernel.within(values, count, 0x1p-480, 0x1p470)) throw OutOfRange();
   if (is_plain()) return values;
   kernel.transform(values, count, floor_, exponent_ == 0 ? 1 : std::ldexp(1.0, exponent_), square_, out);
   return out;
 }
 
-double Reader::pair(Id i, Id j) const {
+double CheckedView::pair(Id i, Id j) const {
   double value = source_->pair(i, j);
   return *prepare(&value, 1, &value);
 }
 
-double Reader::restore(double height) const {
+double CheckedView::restore(double height) const {
   const double root = square_ ? std::sqrt(height) : height;
   return exponent_ == 0 ? root : std::ldexp(root, -exponent_);
 }
 
-const double* Reader::stored_run(Index row, Index begin, Index end, double* scratch) const {
+const double* CheckedView::stored_run(Index row, Index begin, Index end, double* scratch) const {
   const StoredMatrix& matrix = *source_->stored();
   const Index first = matrix.row_offset(row) + begin;
   const auto widened = [&](const auto* values) { return as_doubles(values + first, end - begin, scratch); };
   return prepare(std::visit(widened, matrix.values()), end - begin, scratch);
 }
 
-void Reader::for_each_run(Team& team, const RunVisitor& visit) const {
+void CheckedView::for_each_run(Team& team, const RunVisitor& visit) const {
   const Index n = size();
   const bool stored = source_->stored() != nullptr;
   const Index band = std::clamp<Index>(static_cast<Index>(2e7 / (source_->cost() * n)), 1, 32);

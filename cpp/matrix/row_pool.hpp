@@ -13,12 +13,12 @@
 #include <span>
 #include <vector>
 
+#include "distance/checked_view.hpp"
 #include "formulas/lance_williams.hpp"
 #include "formulas/ties.hpp"
+#include "matrix/row_arena.hpp"
+#include "matrix/rows.hpp"
 #include "simd/row_kernels.hpp"
-#include "spaces/reader.hpp"
-#include "spaces/row_arena.hpp"
-#include "spaces/rows.hpp"
 #include "support/team.hpp"
 
 namespace fasthclust {
@@ -26,7 +26,7 @@ namespace fasthclust {
 class RowPool final : public Rows {
  public:
   // `sizes` may be empty. Unless it may choose, `merge` throws Tie if either cluster has another as near.
-  RowPool(const Reader& reader, Update rule, std::span<const double> sizes, OnTie on_tie, Team& team);
+  RowPool(const CheckedView& view, Update rule, std::span<const double> sizes, OnTie on_tie, Team& team);
 
   // The most that a pool of n clusters can take, whatever the data.
   static double most_bytes(Index n);
@@ -115,7 +115,7 @@ class RowPool final : public Rows {
   void retire(const Refresh& work, Segment& segment);
   void fuse(const Fusion& fusion, Segment& segment);
 
-  const Reader& reader_;
+  const CheckedView& view_;
   const StoredMatrix* matrix_;
   const RowKernels& kernels_;
   Update rule_;

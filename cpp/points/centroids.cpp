@@ -1,4 +1,4 @@
-#include "spaces/centroids.hpp"
+#include "points/centroids.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "spaces/neighborhood.hpp"
+#include "neighbors/neighborhood.hpp"
 
 #include <algorithm>
 #include <array>

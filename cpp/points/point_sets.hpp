@@ -8,7 +8,7 @@
 
 #include <vector>
 
-#include "spaces/centroids.hpp"
+#include "points/centroids.hpp"
 
 namespace fasthclust {
 

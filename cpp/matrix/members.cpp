@@ -1,4 +1,4 @@
-#include "spaces/members.hpp"
+#include "matrix/members.hpp"
 
 #include <algorithm>
 #include <array>
@@ -9,8 +9,8 @@
 
 namespace fasthclust {
 
-Members::Members(const Reader& reader, Update rule, const Merges& merges, bool zero_joins_copies)
-    : reader_(reader), rule_(rule), next_(reader.size(), no_id), weights_(reader.size(), 1), sizes_(reader.size(), 1) {
+Members::Members(const CheckedView& view, Update rule, const Merges& merges, bool zero_joins_copies)
+    : view_(view), rule_(rule), next_(view.size(), no_id), weights_(view.size(), 1), sizes_(view.size(), 1) {
   struct Split {
     Id gone;
     Id kept;
@@ -51,13 +51,13 @@ double Members::distance(Id a, Id b, double /*limit*/) const {
     Index count = 0;
     double result = 0;
     const auto flush = [&] {
-      reader_.prepare(values.data(), count, values.data());
+      view_.prepare(values.data(), count, values.data());
       for (Index k = 0; k < count; ++k) result = folded<Kind>(result, values[k], weights[k]);
       count = 0;
     };
     for (Id i = a; i != no_id; i = next_[i]) {
       for (Id j = b; j != no_id; j = next_[j]) {
-        values[count] = reader_.source().pair(i, j);
+        values[count] = view_.source().pair(i, j);
         weights[count] = weights_[i] * weights_[j];
         if (++count == batch) flush();
       }

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "distance/checked_view.hpp"
 #include "spaces/clusters.hpp"
-#include "spaces/reader.hpp"
 #include "tree/merges.hpp"
 
 namespace fasthclust {
@@ -15,7 +15,7 @@ class Members final : public Clusters {
  public:
   // The clusters after `merges`, which name them by any member. If those at height 0 join copies of one point, one list
   // stands for both clusters, and copies cost nothing later.
-  Members(const Reader& reader, Update rule, const Merges& merges, bool zero_joins_copies);
+  Members(const CheckedView& view, Update rule, const Merges& merges, bool zero_joins_copies);
 
   Update rule() const { return rule_; }
   Index count() const override { return std::ssize(next_); }
@@ -30,7 +30,7 @@ class Members final : public Clusters {
   bool is_live(Id x) const { return sizes_[x] > 0; }
 
  private:
-  const Reader& reader_;
+  const CheckedView& view_;
   Update rule_;
   std::vector<Id> next_;
   std::vector<double> weights_;

@@ -4,10 +4,10 @@
 #include <span>
 
 #include "formulas/ties.hpp"
-#include "spaces/centroids.hpp"
+#include "points/centroids.hpp"
 #include "spaces/finder.hpp"
-#include "spaces/neighbor.hpp"
 #include "spaces/shortlists.hpp"
+#include "support/neighbor.hpp"
 #include "support/union_find.hpp"
 
 namespace fasthclust {

@@ -1,12 +1,12 @@
-#include "spaces/kd_tree.hpp"
+#include "neighbors/kd_tree.hpp"
 
 #include <algorithm>
 #include <array>
 #include <numeric>
 #include <utility>
 
+#include "neighbors/kd_order.hpp"
 #include "simd/dispatch.hpp"
-#include "spaces/kd_order.hpp"
 
 namespace fasthclust {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "spaces/centroids.hpp"
+#include "points/centroids.hpp"
 #include "spaces/finder.hpp"
 
 namespace fasthclust {

@@ -10,27 +10,27 @@
 
 namespace fasthclust {
 
-// An unchecked reader met a value that is negative, not finite, huge or tiny. The job starts again with `inspected()`.
-struct Unusual : std::exception {};
+// An unchecked view met a value that is negative, not finite, huge or tiny. The job starts again with `inspected()`.
+struct OutOfRange : std::exception {};
 
-class Reader {
+class CheckedView {
  public:
   // Takes the dissimilarities from `row` to the observations `begin`, `begin + 1`, ...
   using RunVisitor = std::function<void(Id row, Id begin, std::span<const double> values, int thread)>;
 
   static constexpr Index longest_run = 1024;
 
-  explicit Reader(const Dissimilarities& source) : source_(&source) {}
+  explicit CheckedView(const Dissimilarities& source) : source_(&source) {}
 
   // Looks at every value. The result sets negatives of rounding size to zero and rescales by a power of two.
   // `squared` says that the linkage squares its input, so that it refuses true negatives.
-  Reader inspected(bool squared, Team& team) const;
+  CheckedView inspected(bool squared, Team& team) const;
 
-  Reader squaring(bool square) const;
-  Reader on(const Dissimilarities& source) const;
+  CheckedView squaring(bool square) const;
+  CheckedView on(const Dissimilarities& source) const;
 
   // Checks nothing: for values that have been read before, or that cannot be unusual.
-  Reader trusting() const;
+  CheckedView trusting() const;
 
   const Dissimilarities& source() const { return *source_; }
   Index size() const { return source_->size(); }

@@ -1,4 +1,4 @@
-#include "spaces/row_pool.hpp"
+#include "matrix/row_pool.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -18,16 +18,16 @@ constexpr Index longest_segment = 4096;
 
 }  // namespace
 
-RowPool::RowPool(const Reader& reader, Update rule, std::span<const double> sizes, OnTie on_tie, Team& team)
-    : reader_(reader),
-      matrix_(reader.source().stored()),
+RowPool::RowPool(const CheckedView& view, Update rule, std::span<const double> sizes, OnTie on_tie, Team& team)
+    : view_(view),
+      matrix_(view.source().stored()),
       kernels_(kernels<RowKernels>()),
       rule_(rule),
       on_tie_(on_tie),
       team_(team),
-      rows_(reader.size()),
-      members_(reader.size()),
-      ranks_(reader.size()),
+      rows_(view.size()),
+      members_(view.size()),
+      ranks_(view.size()),
       arena_(team) {
   std::iota(members_.begin(), members_.end(), 0);
   for (Index x = 0; x < std::ssize(sizes); ++x) rows_[x].size = sizes[x];
@@ -102,7 +102,7 @@ void RowPool::list_clusters(Segment& segment) {
   segment.singles.clear();
   segment.pooled.clear();
   if (matrix_ != nullptr) segment.singles.reserve(slots.size());
-  if (matrix_ == nullptr) segment.columns = reader_.source().columns(slots);
+  if (matrix_ == nullptr) segment.columns = view_.source().columns(slots);
   for (const Id slot : slots) {
     const Row& row = rows_[slot];
     if (row.born > 0) {
@@ -117,7 +117,7 @@ void RowPool::list_clusters(Segment& segment) {
 double RowPool::distance(Id x, Id y) const {
   if (rows_[x].born < rows_[y].born || (rows_[y].born == 0 && rows_[x].values == nullptr)) std::swap(x, y);
   const Row& row = rows_[x];
-  return row.values != nullptr ? row.values[positions_[row.epoch][y]] : reader_.pair(x, y);
+  return row.values != nullptr ? row.values[positions_[row.epoch][y]] : view_.pair(x, y);
 }
 
 RowPool::Refresh RowPool::begin_refresh(Id x) {
@@ -181,7 +181,7 @@ void RowPool::load_singles(const Refresh& work, const Segment& segment) const {
         },
         matrix_->values());
   }
-  reader_.prepare(values + begin, segment.end - begin, values + begin);
+  view_.prepare(values + begin, segment.end - begin, values + begin);
 }
 
 void RowPool::end_refresh(const Refresh& work) {
@@ -268,7 +268,7 @@ Neighbor RowPool::nearest_above(Id x) {
 
 std::vector<Neighbor> RowPool::start_greedy() {
   std::vector<Neighbor> neighbors(size());
-  reader_.for_each_run(team_, [&](Id row, Id begin, std::span<const double> values, int) {
+  view_.for_each_run(team_, [&](Id row, Id begin, std::span<const double> values, int) {
     const Least least = kernels_.least(values.data(), nullptr, 0, std::ssize(values));
     if (least.value < neighbors[row].distance) neighbors[row] = {static_cast<Id>(begin + least.position), least.value};
   });

@@ -1,4 +1,4 @@
-#include "spaces/kd_order.hpp"
+#include "neighbors/kd_order.hpp"
 
 #include <algorithm>
 #include <bit>

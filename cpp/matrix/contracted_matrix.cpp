@@ -1,4 +1,4 @@
-#include "spaces/summary.hpp"
+#include "matrix/contracted_matrix.hpp"
 
 #include <algorithm>
 #include <array>
@@ -28,7 +28,7 @@ class Summary::ClusterColumns final : public Columns {
   ClusterColumns(const Summary& summary, std::span<const Id> ids, Team& team)
       : summary_(summary),
         roster_(summary, ids),
-        columns_(columns_in_strips(summary.reader_.source(), roster_.observations, team)) {}
+        columns_(columns_in_strips(summary.view_.source(), roster_.observations, team)) {}
 
   void distances(std::span<const Id> ids, Index begin, Index end, double* out, Index stride) const override {
     const Roster rows(summary_, ids);
@@ -63,7 +63,7 @@ class Summary::ClusterColumns final : public Columns {
       const Id owner = rows.owners[k];
       if (k == rows.starts[owner]) sums.fill(0);
       double* values = &tile[k % tile_rows * tile_columns];
-      kernel.fold(summary_.members_.rule(), summary_.reader_.prepare(values, right - left, values), rows.weights[k],
+      kernel.fold(summary_.members_.rule(), summary_.view_.prepare(values, right - left, values), rows.weights[k],
                   right - left, sums.data());
       if (k + 1 < rows.starts[owner + 1]) continue;
       double* results = out + owner * stride;
@@ -82,8 +82,8 @@ class Summary::ClusterColumns final : public Columns {
   std::unique_ptr<Columns> columns_;
 };
 
-Summary::Summary(const Reader& reader, const Members& members, const Team& team)
-    : reader_(reader), members_(members), team_(team) {
+Summary::Summary(const CheckedView& view, const Members& members, const Team& team)
+    : view_(view), members_(members), team_(team) {
   for (Id x = 0; x < members.count(); ++x) {
     if (members.is_live(x)) clusters_.push_back(x);
   }
@@ -129,8 +129,8 @@ Buffer<double> Summary::condensed(Team& team) const {
 }
 
 double Summary::cost() const {
-  const double mean_size = static_cast<double>(reader_.size()) / size();
-  return reader_.source().cost() * mean_size * mean_size;
+  const double mean_size = static_cast<double>(view_.size()) / size();
+  return view_.source().cost() * mean_size * mean_size;
 }
 
 std::vector<double> Summary::sizes() const {

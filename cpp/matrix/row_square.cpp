@@ -1,4 +1,4 @@
-#include "spaces/row_square.hpp"
+#include "matrix/row_square.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -7,17 +7,17 @@
 
 namespace fasthclust {
 
-RowSquare::RowSquare(const Reader& reader, Update rule, std::span<const double> initial_sizes)
+RowSquare::RowSquare(const CheckedView& view, Update rule, std::span<const double> initial_sizes)
     : kernels_(kernels<RowKernels>()),
       rule_(rule),
-      size_(reader.size()),
+      size_(view.size()),
       padded_(round_up(size_, RowKernels::padding)),
       stride_(padded_ | RowKernels::padding),  // An odd number of cache lines spreads a column over all cache sets.
       values_((padded_ + 1) * stride_),
       live_(size_) {
   std::iota(live_.begin(), live_.end(), 0);
-  const bool stored = reader.source().stored() != nullptr;
-  const auto columns = stored ? nullptr : reader.source().columns(live_);
+  const bool stored = view.source().stored() != nullptr;
+  const auto columns = stored ? nullptr : view.source().columns(live_);
   for (Index x = 0; x < padded_; ++x) std::fill_n(row(x) + padded_ - RowKernels::padding, RowKernels::padding, 0.0);
   constexpr Index band = Columns::alignment;
   for (Index first = 0; first < size_; first += band) {
@@ -27,7 +27,7 @@ RowSquare::RowSquare(const Reader& reader, Update rule, std::span<const double> 
     for (Index x = first; x < last; ++x) {
       double* own = row(x) + x + 1;
       const Index count = size_ - x - 1;
-      const double* values = stored ? reader.stored_run(x, x + 1, size_, own) : reader.prepare(own, count, own);
+      const double* values = stored ? view.stored_run(x, x + 1, size_, own) : view.prepare(own, count, own);
       if (values != own) std::copy_n(values, count, own);
       row(x)[x] = infinity;
     }

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "spaces/members.hpp"
+#include "matrix/members.hpp"
 #include "support/buffer.hpp"
 
 namespace fasthclust {
@@ -11,7 +11,7 @@ namespace fasthclust {
 // clusters, and is symmetric only up to rounding.
 class Summary final : public Dissimilarities {
  public:
-  Summary(const Reader& reader, const Members& members, const Team& team);
+  Summary(const CheckedView& view, const Members& members, const Team& team);
 
   Index size() const override { return std::ssize(clusters_); }
   double pair(Id i, Id j) const override { return members_.distance(clusters_[i], clusters_[j], infinity); }
@@ -36,7 +36,7 @@ class Summary final : public Dissimilarities {
   };
   class ClusterColumns;
 
-  const Reader& reader_;
+  const CheckedView& view_;
   const Members& members_;
   const Team& team_;
   std::vector<Id> clusters_;  // by falling size, which makes the loops over members predictable

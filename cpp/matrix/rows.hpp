@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "spaces/neighbor.hpp"
+#include "support/neighbor.hpp"
 #include "support/types.hpp"
 
 namespace fasthclust {
