@@ -52,7 +52,8 @@ def test_every_name_has_scipys_parameters():
         theirs = inspect.signature(getattr(scipy, name)).parameters
         mine = inspect.signature(getattr(ours, name)).parameters
         assert list(mine)[: len(theirs)] == list(theirs)
-        assert name == "linkage" or all(mine[key].default == theirs[key].default for key in theirs)
+        # A metric of None is Euclidean too, but refuses a table that looks like a distance matrix.
+        assert all(mine[key].default == (None if key == "metric" else theirs[key].default) for key in theirs)
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -277,3 +277,12 @@ def test_replicates_of_sparse_tables_are_the_trees_of_the_resampled_tables(metho
     expected = support._OneByOne(x, tree, method, metric, 1)((37, 80), np.random.default_rng(1))
     assert expected[-1] > 0
     np.testing.assert_array_equal(job((37, 80), np.random.default_rng(1)), expected)
+
+
+def test_an_abbreviation_means_the_same_everywhere():
+    x = np.random.default_rng(0).normal(size=(40, 12))
+    short, full = (fh.bootstrap(x, *names, replicates=5) for names in (("ave", "man"), ("average", "manhattan")))
+    assert np.array_equal(short.counts, full.counts)
+    short, full = (fh.prediction_strength(x, method, replicates=5) for method in ("sin", "single"))
+    assert np.array_equal(short.table["strength"], full.table["strength"])
+    assert np.array_equal(fh.diana(x, "max").Z, fh.diana(x, "chebyshev").Z)

@@ -1,6 +1,7 @@
 // The one interface through which algorithms read dissimilarities, stored or computed.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <exception>
@@ -37,6 +38,9 @@ struct Embedding {
   const double* points;  // row-major and finite
   Index features;
   Form form;
+
+  // Writes the `features` coordinates of a row, which are finite. Safe to use from several threads.
+  void write_point(Index row, double* out) const { std::copy_n(points + row * features, features, out); }
 
   double from_square(double s) const { return form == Form::root ? std::sqrt(s) : form == Form::half ? s / 2 : s; }
 };

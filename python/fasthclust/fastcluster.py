@@ -7,9 +7,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from fasthclust import _linkage
+from fasthclust._clustering import linkage as _linkage
+from fasthclust._clustering.methods import GEOMETRIC_METHODS, check_method
 from fasthclust._control import Progress
-from fasthclust._distances import UNNAMED, Metric, as_source, metric_name
+from fasthclust._distances import Metric, as_source, metric_name
 from fasthclust._input import FloatArray, as_table
 
 __all__ = ["average", "centroid", "complete", "linkage", "linkage_vector", "median", "single", "ward", "weighted"]
@@ -20,7 +21,7 @@ _EXTRA_ARGUMENTS = {"minkowski": "p", "seuclidean": "V", "mahalanobis": "VI"}
 def linkage(
     X: Any,
     method: str = "single",
-    metric: Metric = UNNAMED,
+    metric: Metric = None,
     preserve_input: bool = True,
     *,
     threads: int | None = None,
@@ -37,8 +38,8 @@ def linkage(
     >>> fastcluster.linkage([[0], [1], [5]], "complete")[:, 2]
     array([1., 5.])
     """
-    _linkage.check_method(method)
-    if method not in _linkage.GEOMETRIC_METHODS or metric == "euclidean":
+    check_method(method)
+    if method not in GEOMETRIC_METHODS or metric in (None, "euclidean"):
         return _linkage.linkage(X, method, metric, threads=threads, progress=progress)
     source = as_source(X, metric, like_r=False, threads=threads, progress=progress)
     return _linkage.agglomerate(source, method, threads=threads, progress=progress)
@@ -47,7 +48,7 @@ def linkage(
 def linkage_vector(
     X: Any,
     method: str = "single",
-    metric: Metric = UNNAMED,
+    metric: Metric = None,
     extraarg: Any = None,
     *,
     threads: int | None = None,
@@ -59,7 +60,7 @@ def linkage_vector(
     """
     options = {}
     if extraarg is not None:
-        if callable(metric) or metric_name(metric) not in _EXTRA_ARGUMENTS:
+        if metric_name(metric) not in _EXTRA_ARGUMENTS:
             raise TypeError(f"extraarg applies only to the metrics {', '.join(_EXTRA_ARGUMENTS)}.")
         options[_EXTRA_ARGUMENTS[metric_name(metric)]] = extraarg
     table = as_table(X, allow_missing=False)

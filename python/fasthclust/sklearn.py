@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fasthclust import _core, _linkage
+from fasthclust import _core
+from fasthclust._clustering import linkage as _linkage
 from fasthclust._control import Progress, Reporter, thread_count
-from fasthclust._distances import UNNAMED, Metric, as_source, metric_name
+from fasthclust._distances import Metric, as_source, metric_name
 from fasthclust._input import FloatArray, read_numbers
 from fasthclust._tree import Tree
 
@@ -43,6 +44,10 @@ _PRIM_METRICS = frozenset(
         "sokalsneath",
     }
 )
+
+# scikit-learn's default, which `get_params` must show as a plain str. It is an object of its own, so that
+# `metric is _UNNAMED` tells it from a metric that the caller named.
+_UNNAMED = "".join(["euclid", "ean"])
 
 
 class AgglomerativeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
@@ -90,7 +95,7 @@ class AgglomerativeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc
         self,
         n_clusters: int | None = 2,
         *,
-        metric: Metric = UNNAMED,
+        metric: Metric = _UNNAMED,
         memory: Any = None,
         connectivity: None = None,
         compute_full_tree: bool | str = "auto",
@@ -127,7 +132,7 @@ class AgglomerativeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc
         build = check_memory(self.memory).cache(_merges, ignore=["threads", "progress"])
         # The cache compares arguments by value, and must tell the default metric from a named one too.
         Z = build(
-            data, self.linkage, None if metric is UNNAMED else metric, threads=self.threads, progress=self.progress
+            data, self.linkage, None if metric is _UNNAMED else metric, threads=self.threads, progress=self.progress
         )
 
         self.children_ = Z[:, :2].astype(np.intp)
@@ -142,10 +147,10 @@ class AgglomerativeClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc
 
     def __getstate__(self) -> dict[str, Any]:
         # A pickle would turn the default metric into a named one, so it leaves the default out.
-        return {name: value for name, value in super().__getstate__().items() if value is not UNNAMED}
+        return {name: value for name, value in super().__getstate__().items() if value is not _UNNAMED}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__({"metric": UNNAMED} | state)
+        super().__setstate__({"metric": _UNNAMED} | state)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -4,30 +4,18 @@ from __future__ import annotations
 
 from typing import Any
 
-from fasthclust._clustering.linkage import agglomerate, check_method
+from fasthclust._clustering.linkage import agglomerate
+from fasthclust._clustering.methods import r_method
 from fasthclust._control import Progress
-from fasthclust._distances import UNNAMED, Metric, as_source, completed, r_spelling
+from fasthclust._distances import Metric, as_source
 from fasthclust._input import Axis, join_numbers
 from fasthclust._tree import Tree
-
-# The core's name for each method: on dissimilarities, and on observations.
-_METHODS = {
-    "single": ("single", "single"),
-    "complete": ("complete", "complete"),
-    "average": ("average", "average"),
-    "mcquitty": ("weighted", "weighted"),
-    "weighted": ("weighted", "weighted"),
-    "ward.D": ("ward.D", "ward.D"),
-    "ward.D2": ("ward", "ward"),
-    "centroid": ("centroid.D", "centroid"),
-    "median": ("median.D", "median"),
-}
 
 
 def hclust(
     data: Any,
     method: str = "complete",
-    metric: Metric = UNNAMED,
+    metric: Metric = None,
     *,
     of: Axis = "rows",
     scale: bool = False,
@@ -48,9 +36,9 @@ def hclust(
         ``"mcquitty"``. Centroid and median linkage update given dissimilarities as they are, like R. On a table
         they square the distances and take the roots of the heights, which gives the true geometric tree.
         As in R, the start of a name is enough.
-    metric : str or callable
-        Any metric of `dist`, or ``"precomputed"`` for a square matrix of dissimilarities. A table that looks like
-        one is refused unless a metric is named.
+    metric : str or callable, optional
+        Any metric of `dist`, or ``"precomputed"`` for a square matrix of dissimilarities. The default is Euclidean,
+        but refuses a table that looks like such a matrix.
     of, scale, label_column
         As for `dist`.
     members : sequence, Series or dict, optional
@@ -74,15 +62,9 @@ def hclust(
     >>> tree.merge.tolist(), tree.height.tolist()
     ([[-1, -2], [-3, 1]], [1.0, 5.0])
     """
-    if method == "ward":
-        raise ValueError(
-            'method="ward" means different things in R and in SciPy. Use "ward.D2" for Ward\'s criterion, which is '
-            'SciPy\'s "ward", or "ward.D" for what R once called "ward", which does not square the distances.'
-        )
+    chosen = r_method(method)
     if isinstance(data, Tree):
         raise TypeError("This is a tree already. Pass distances or a table, or use cutree to get its clusters.")
-    method, metric = completed(method, _METHODS), r_spelling(metric)
-    check_method(method, tuple(_METHODS))
     source = as_source(
         data, metric, of=of, scale=scale, label_column=label_column, options=options, threads=threads, progress=progress
     )
@@ -90,6 +72,6 @@ def hclust(
         members = join_numbers(members, source.labels, source.size, "members")
         if members.min() <= 0:
             raise ValueError("members are the sizes of clusters, and must be positive.")
-    core_method = _METHODS[method][source.table is not None]
+    core_method = chosen.on_observations if source.table else chosen.on_dissimilarities
     Z = agglomerate(source, core_method, r_ties=True, members=members, threads=threads, progress=progress)
-    return Tree(Z, source.labels, method, source.metric, source.options)
+    return Tree(Z, source.labels, chosen.name, source.metric, source.options)

@@ -5,13 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from fasthclust import _core
+from fasthclust._clustering.methods import GEOMETRIC_METHODS, METHODS, check_method
 from fasthclust._control import Progress, Reporter, thread_count
 from fasthclust._distances import PLAIN_METRICS, Metric, Source, as_source, metric_name
 from fasthclust._input import FloatArray
 from fasthclust._tree import optimal_leaf_order
-
-METHODS = ("single", "complete", "average", "weighted", "ward", "centroid", "median")
-GEOMETRIC_METHODS = ("ward", "centroid", "median")
 
 _PLAIN_METRICS: dict[str, dict[Metric, str]] = {
     method: {None: "euclidean", "euclidean": "euclidean"} if method in GEOMETRIC_METHODS else PLAIN_METRICS
@@ -79,18 +77,13 @@ def linkage(
 
     check_method(method)
     source = as_source(y, metric, like_r=False, options=options, threads=threads, progress=progress)
-    if method in GEOMETRIC_METHODS and source.table and (callable(metric) or metric_name(metric) != "euclidean"):
+    if method in GEOMETRIC_METHODS and source.table and metric_name(metric) != "euclidean":
         raise ValueError(
             f"Method {method!r} requires the distance metric to be Euclidean, not {source.metric}. "
             "To apply its formula to other distances all the same, pass their condensed vector."
         )
     Z = agglomerate(source, method, threads=threads, progress=progress)
     return optimal_leaf_order(Z, source, threads, progress) if optimal_ordering else Z
-
-
-def check_method(method: str, known: tuple[str, ...] = METHODS) -> None:
-    if method not in known:
-        raise ValueError(f"Invalid method {method!r}. Choose from: {', '.join(known)}.")
 
 
 def agglomerate(

@@ -7,7 +7,7 @@ from typing import Any
 
 from fasthclust import _core
 from fasthclust._control import Progress, Reporter, thread_count
-from fasthclust._distances.metrics import PLAIN_METRICS, Metric, r_spelling
+from fasthclust._distances.names import PLAIN_METRICS, Metric
 from fasthclust._distances.result import Distances
 from fasthclust._distances.source import as_source, measure
 from fasthclust._input import Axis, FloatArray, as_table, read_table_or_feature
@@ -110,7 +110,7 @@ def dist(
         raise TypeError("These are distances already. For the distances between their rows, pass data.square().")
     else:
         table = as_table(read_table_or_feature(data, label_column), of=of, scale=scale)
-        source = measure(table, r_spelling(metric), options, True, workers, progress, scaled=scale)
+        source = measure(table, metric, options, True, workers, progress, scaled=scale)
     with Reporter(progress, "Distances") as report:
         values = _core.condensed(source.native, workers, report)
     worst = int(values.argmax())  # the first NaN, if there is one

@@ -1,11 +1,11 @@
-"""The names and options of the metrics."""
+"""A named metric and its options as the core's dissimilarities."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Mapping
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -14,84 +14,12 @@ from fasthclust._distances.rescaling import rescale
 from fasthclust._distances.weights import inverse_covariance, join_weights, variances, whiten
 from fasthclust._input import FloatArray, Table
 
-Metric: TypeAlias = str | Callable[..., Any] | None
-
-# The default in signatures that must show "euclidean". It is an object of its own, so that `metric is UNNAMED`
-# tells it from a metric that the caller named. scikit-learn allows only a plain str there.
-UNNAMED = "".join(["euclid", "ean"])
-
-_ALIASES = {
-    "braycurtis": (),
-    "canberra": (),
-    "chebyshev": ("maximum", "chebychev", "cheby", "cheb", "ch"),
-    "cityblock": ("manhattan", "l1", "cblock", "cb", "c"),
-    "correlation": ("pearson", "co"),
-    "cosine": ("cos",),
-    "dice": (),
-    "euclidean": ("l2", "euclid", "eu", "e"),
-    "hamming": ("matching", "hamm", "ha", "h"),
-    "jaccard": ("binary", "jacc", "ja", "j"),
-    "jensenshannon": ("js",),
-    "mahalanobis": ("mahal", "mah"),
-    "minkowski": ("pnorm", "mi", "m"),
-    "rogerstanimoto": (),
-    "russellrao": (),
-    "seuclidean": ("se", "s"),
-    "sokalsneath": (),
-    "spearman": (),
-    "sqeuclidean": ("sqeuclid", "sqe"),
-    "yule": (),
-}
-_NAMES = {alias: name for name, aliases in _ALIASES.items() for alias in (name, *aliases)}
-
-# The core's name for each metric that, without options, needs nothing estimated from the table.
-PLAIN_METRICS: dict[Metric, str] = {
-    alias: "euclidean" if name == "minkowski" else name
-    for alias, name in ((None, "euclidean"), *_NAMES.items())
-    if name not in ("seuclidean", "mahalanobis")
-}
-
-# R takes any start of these that is unique.
-_R_NAMES = ("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski", "pearson", "spearman")
-
 # Every other metric takes w alone.
 _OPTIONS = {"minkowski": ("p", "w"), "seuclidean": ("V",), "mahalanobis": ("VI",), "jensenshannon": (), "spearman": ()}
 
 _POWERS = {1.0: "cityblock", 2.0: "euclidean", math.inf: "chebyshev"}
 _SCALED_UP_FOR_GAPS = {"euclidean", "sqeuclidean", "seuclidean", "cityblock", "minkowski", "canberra"}
-_EXACT_TIES_UP_TO = 30_000  # rows
-
-
-def completed(start: Any, names: Collection[str]) -> Any:
-    """The only one of `names` that begins with `start`, as R matches arguments; otherwise `start` itself."""
-    if not isinstance(start, str) or start in names:
-        return start
-    matches = [name for name in names if name.startswith(start)]
-    return matches[0] if len(matches) == 1 else start
-
-
-def r_spelling(metric: Metric) -> Metric:
-    """One of R's abbreviations in full, and any other metric as it is."""
-    if not isinstance(metric, str) or (full := str(completed(metric, _R_NAMES))) == metric:
-        return metric
-    if _NAMES.get(metric, _NAMES[full]) != _NAMES[full]:
-        raise ValueError(f"metric={metric!r} means {full} in R and {_NAMES[metric]} in SciPy. Write it in full.")
-    return full
-
-
-def is_metric_name(metric: str) -> bool:
-    return metric.lower() in _NAMES
-
-
-def metric_name(metric: str | None) -> str:
-    """The main name of a metric."""
-    if metric is None:
-        return "euclidean"
-    if not isinstance(metric, str):
-        raise TypeError(f"metric must be a name or a callable, not {metric!r}.")
-    if (name := _NAMES.get(metric.lower())) is None:
-        raise ValueError(f"Unknown metric {metric!r}. Choose from: {', '.join(_ALIASES)}; or pass a callable.")
-    return name
+_EXACT_TIES_UP_TO = 65_536  # rows
 
 
 def native_metric(

@@ -10,7 +10,8 @@ import numpy as np
 
 from fasthclust import _core
 from fasthclust._control import Progress, Reporter, thread_count
-from fasthclust._distances.metrics import UNNAMED, Metric, metric_name, native_metric
+from fasthclust._distances.metrics import native_metric
+from fasthclust._distances.names import Metric, is_metric_name, metric_name, spelled_out
 from fasthclust._distances.result import Distances
 from fasthclust._input import Axis, Labels, Numbers, Table, as_table, name_one, read_numbers
 from fasthclust._input.kinds import is_pandas, is_series, is_sparse
@@ -90,10 +91,10 @@ def as_source(
             argument = next(iter(options or ["scale"]))
             raise ValueError(f"{argument}= applies to observations, but the data are dissimilarities.")
         source = _given(data, numbers, like_r, workers)
-        if like_r and metric is not UNNAMED and metric not in (None, "precomputed", source.metric):
+        if like_r and metric not in (None, "precomputed") and not _is_same_metric(metric, source.metric):
             raise ValueError(f"metric={metric!r} applies to observations, but the data are dissimilarities. Omit it.")
         return source
-    if (metric is None or metric is UNNAMED) and looks_like_distances(numbers.values, workers):
+    if metric is None and looks_like_distances(numbers.values, workers):
         raise ValueError(
             "The data looks like a distance matrix: it is square, symmetric and non-negative, with a zero diagonal. "
             'If it is one, pass metric="precomputed", as in linkage(D, method, metric="precomputed"). '
@@ -122,11 +123,15 @@ def measure(
         native = read_condensed(_call_on_pairs(table, metric, options, progress))
         # The brackets keep a function apart from a metric of the same name.
         return Source(native, table.labels, f"{getattr(metric, '__name__', 'metric')}()", table, scaling)
-    name = metric_name(metric)
+    name, metric = metric_name(metric), spelled_out(metric, like_r)
     if not allow_undefined:
         _refuse_undefined_rows(table, name, metric)
     native = native_metric(table, name, options, like_r, threads)
-    return Source(native, table.labels, str(metric or name), table, {**options, **scaling})
+    return Source(native, table.labels, metric, table, {**options, **scaling})
+
+
+def _is_same_metric(metric: Metric, recorded: str | None) -> bool:
+    return recorded is not None and is_metric_name(recorded) and metric_name(metric) == metric_name(recorded)
 
 
 def _given(data: Any, numbers: Numbers, like_r: bool, threads: int) -> Source:
@@ -166,7 +171,7 @@ def _call_on_pairs(table: Table, metric: Callable[..., Any], options: Mapping[st
     return distances
 
 
-def _refuse_undefined_rows(table: Table, name: str, metric: str | None) -> None:
+def _refuse_undefined_rows(table: Table, name: str, metric: str) -> None:
     if not table.has_missing and name not in ("correlation", "spearman", "cosine", "jensenshannon"):
         return
     values = table.values

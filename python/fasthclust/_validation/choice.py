@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fasthclust._control import Progress, Reporter
-from fasthclust._distances import UNNAMED, Metric, as_source, metric_name
+from fasthclust._distances import Metric, as_source, metric_name
 from fasthclust._input import Axis, FloatArray, standardize
 from fasthclust._validation.clusterer import Clusterer, read_observations
 from fasthclust._validation.gap import GapStatistic, gap_statistic
@@ -65,7 +65,7 @@ class KChoice:
 def choose_k(
     data: Any,
     method: Any = "ward.D2",
-    metric: Metric = UNNAMED,
+    metric: Metric = None,
     *,
     max_k: int | None = None,
     replicates: int = 50,
@@ -156,7 +156,7 @@ def _is_in_doubt(gap_vote: int, strength: PredictionStrength, count: int, featur
 
 def _as_measured(values: FloatArray, metric: Metric) -> FloatArray:
     """Without the level and the spread of each observation, if the metric is blind to them."""
-    by_shape = not callable(metric) and metric_name(metric) in ("correlation", "spearman", "cosine")
+    by_shape = metric_name(metric) in ("correlation", "spearman", "cosine")
     return np.nan_to_num(standardize(values.T).T) if by_shape else values
 
 

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fasthclust._clustering.hclust import hclust
-from fasthclust._distances import UNNAMED, Distances, Metric, dist, metric_name
+from fasthclust._clustering.methods import r_method
+from fasthclust._distances import Distances, Metric, dist, metric_name
 from fasthclust._input import Axis, FloatArray, Table, as_table
 from fasthclust._input.matrix import looks_like_distances
 from fasthclust._validation.groups import whole_number
@@ -32,6 +33,8 @@ class Clusterer:
                 'method must be a linkage method such as "average", an estimator such as KMeans(), '
                 f"or a function of the observations and k, not {self.method!r}."
             )
+        if self.is_tree:
+            object.__setattr__(self, "method", r_method(self.method).name)
 
     @property
     def is_tree(self) -> bool:
@@ -39,7 +42,7 @@ class Clusterer:
 
     @property
     def is_euclidean(self) -> bool:
-        return not callable(self.metric) and metric_name(self.metric) == "euclidean"
+        return metric_name(self.metric) == "euclidean"
 
     @property
     def _is_estimator(self) -> bool:
@@ -89,7 +92,7 @@ def read_observations(data: Any, metric: Metric, of: Axis, scale: bool, label_co
     if isinstance(data, Distances):
         raise TypeError(f"{why}, so it needs the table of observations, and not their distances.")
     table = as_table(data, of=of, scale=scale, label_column=label_column)
-    if metric == "precomputed" or (metric is UNNAMED and looks_like_distances(table.values, 0)):
+    if metric == "precomputed" or (metric is None and looks_like_distances(table.values, 0)):
         raise ValueError(
             f"{why}, so it needs the table of observations, but the data looks like a distance matrix. "
             'If its rows are the observations, pass metric="euclidean".'

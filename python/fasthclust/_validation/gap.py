@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fasthclust._control import Progress
-from fasthclust._distances import UNNAMED, Metric, as_source
+from fasthclust._distances import Metric, as_source
 from fasthclust._input import Axis, FloatArray, Table
 from fasthclust._validation.clusterer import Clusterer, cluster_counts, read_observations
 from fasthclust._validation.components import principal_components
@@ -100,7 +100,7 @@ class _Reference:
 def gap_statistic(
     data: Any,
     method: Any = "ward.D2",
-    metric: Metric = UNNAMED,
+    metric: Metric = None,
     *,
     max_k: int | None = None,
     replicates: int = 100,

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fasthclust._control import Progress
-from fasthclust._distances import UNNAMED, Metric, as_source
+from fasthclust._distances import Metric, as_source
 from fasthclust._input import Axis, FloatArray, Table, take_labels
 from fasthclust._validation.clusterer import Clusterer, cluster_counts, read_observations
 from fasthclust._validation.groups import cross_table, group_sums, whole_number
@@ -96,7 +96,7 @@ def _weakest_cluster(found: NDArray[Any], predicted: NDArray[Any]) -> float:
 def prediction_strength(
     data: Any,
     method: Any = "ward.D2",
-    metric: Metric = UNNAMED,
+    metric: Metric = None,
     *,
     max_k: int | None = None,
     replicates: int = 50,

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fasthclust import _core
-from fasthclust._clustering.hclust import _METHODS, hclust
+from fasthclust._clustering.hclust import hclust
+from fasthclust._clustering.methods import r_method
 from fasthclust._control import Progress, thread_count
 from fasthclust._distances import Metric, metric_name
 from fasthclust._distances.rescaling import rescale
@@ -95,7 +96,7 @@ class _SideBySide:
     def __call__(self, shape: tuple[int, int], random: np.random.Generator) -> list[int]:
         draws = random.integers(self.values.shape[1], size=shape, dtype=np.int32)
         table = _core.ResampledTable(self.values, self.metric)
-        return _core.count_branches(self.tree.nodes, table, draws, _METHODS[self.method][1], self.threads)
+        return _core.count_branches(self.tree.nodes, table, draws, r_method(self.method).on_observations, self.threads)
 
 
 @dataclass(frozen=True)
@@ -209,14 +210,15 @@ def _sample_sizes(scales: Sequence[float], features: int) -> NDArray[np.int64]:
 def _plan(table: Table, tree: Tree, method: str, metric: Metric, threads: int | None) -> tuple[Any, int]:
     """The job, and the replicates in one task. That number sets the random streams, so only the data's shape counts."""
     count, features = table.values.shape
-    name = "" if callable(metric) else metric_name(metric)
+    name = metric_name(metric)
     if name == "seuclidean" and not table.has_missing:  # A feature's variance is the same in every replicate.
         own_units, spread = variances(table, None)
         return _plan(table._replace(values=own_units.values / np.sqrt(spread)), tree, method, "euclidean", threads)
     name = "euclidean" if name == "minkowski" else name  # Its power is 2 here.
     if name not in _SUMMED_METRICS or count > _MOST_SIDE_BY_SIDE:
         # Centroid and median linkage read observations and given distances differently.
-        by_ranks = name == "spearman" and not table.has_missing and len(set(_METHODS[method])) == 1
+        _, on_dissimilarities, on_observations = r_method(method)
+        by_ranks = name == "spearman" and not table.has_missing and on_dissimilarities == on_observations
         sorted_rows = SortedRows.of(table.values) if by_ranks and count <= _MOST_SIDE_BY_SIDE else None
         step = int(np.clip(2**22 // (count * max(count, features)), 1, 64))
         return _OneByOne(table.values, tree, method, metric, threads, sorted_rows), step

@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.cluster.hierarchy import is_valid_im
 
 from fasthclust import _core
-from fasthclust._clustering.linkage import agglomerate, check_method
+from fasthclust._clustering.linkage import agglomerate
+from fasthclust._clustering.methods import check_method
 from fasthclust._control import Progress, Reporter, thread_count
-from fasthclust._distances import UNNAMED, Metric, as_source
+from fasthclust._distances import Metric, as_source
 from fasthclust._input import FloatArray, as_floats, read_numbers
 from fasthclust._tree import TreeLike, cutting
 from fasthclust.hierarchy._checks import checked
@@ -113,7 +114,7 @@ def fclusterdata(
     X: Any,
     t: float,
     criterion: str = "inconsistent",
-    metric: Metric = UNNAMED,
+    metric: Metric = None,
     depth: int = 2,
     method: str = "single",
     R: ArrayLike | None = None,

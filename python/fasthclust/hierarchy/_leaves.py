@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fasthclust._control import Progress
-from fasthclust._distances import UNNAMED, Metric, as_source
+from fasthclust._distances import Metric, as_source
 from fasthclust._input import FloatArray
 from fasthclust._tree import Tree, TreeLike, cophenetic, optimal_leaf_order
 from fasthclust.hierarchy._checks import checked
@@ -26,7 +26,7 @@ def leaves_list(Z: TreeLike) -> NDArray[np.int32]:
 
 
 def optimal_leaf_ordering(
-    Z: TreeLike, y: Any, metric: Metric = UNNAMED, *, threads: int | None = None, progress: Progress = None
+    Z: TreeLike, y: Any, metric: Metric = None, *, threads: int | None = None, progress: Progress = None
 ) -> FloatArray:
     """The linkage matrix with children swapped so that neighbouring leaves have the least sum of distances.
 

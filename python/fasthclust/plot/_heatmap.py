@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from fasthclust._clustering.hclust import hclust
 from fasthclust._control import Progress
-from fasthclust._distances import UNNAMED, Distances, Metric
+from fasthclust._distances import Distances, Metric
 from fasthclust._input import Axis, FloatArray, Table, as_table, per_observation, standardize, take_labels
 from fasthclust._tree import Tree, TreeLike
 from fasthclust.plot._model.arrangement import Request, arrange
@@ -61,7 +61,7 @@ def heatmap(
     *,
     scale: Axis | None = None,
     method: str = "complete",
-    metric: Metric = UNNAMED,
+    metric: Metric = None,
     row_method: str | None = None,
     col_method: str | None = None,
     row_metric: Metric = None,
