@@ -1,7 +1,13 @@
 cmake_minimum_required(VERSION 3.26)
 project(fasthclust LANGUAGES CXX)
 
-option(FASTHCLUST_OPENMP "Use OpenMP threads" ON)
+# macOS has no OpenMP runtime of its own. PyTorch and scikit-learn each bring one, and a second copy can end the process.
+if(APPLE)
+  set(openmp_by_default OFF)
+else()
+  set(openmp_by_default ON)
+endif()
+option(FASTHCLUST_OPENMP "Start threads through OpenMP, and follow its settings" ${openmp_by_default})
 option(FASTHCLUST_PYTHON "Build the Python module, not only the core" ON)
 set(FASTHCLUST_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -62,7 +68,7 @@ endif()
 if(OpenMP_CXX_FOUND)
   target_link_libraries(core PRIVATE OpenMP::OpenMP_CXX)
 else()
-  message(WARNING "Building without OpenMP: fasthclust will use one thread.")
+  message(STATUS "Building without OpenMP: fasthclust starts its own threads, which threadpoolctl cannot limit.")
 endif()
 
 if(FASTHCLUST_PYTHON)

@@ -20,8 +20,9 @@ import fasthclust as fh
 from fasthclust import _control, _core
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's process controls")
-threaded = pytest.mark.skipif(_core.default_threads() < 2, reason="needs OpenMP and two cores")
-unsanitized = pytest.mark.skipif("asan" in os.environ.get("LD_PRELOAD", ""), reason="ASan maps terabytes")
+threaded = pytest.mark.skipif(_core.default_threads() < 2, reason="needs two cores")
+with_openmp = pytest.mark.skipif(not _core.has_openmp, reason="needs OpenMP")
+unsanitized = pytest.mark.skipif("san.so" in os.environ.get("LD_PRELOAD", ""), reason="a sanitizer maps terabytes")
 
 
 def run(code, **environment):
@@ -179,6 +180,7 @@ def test_blas_gets_its_threads_back_after_limits_that_overlap():
 
 
 @threaded
+@with_openmp
 def test_threadpoolctl_limits_the_threads():
     with threadpoolctl.threadpool_limits(1, "openmp"):
         assert _core.default_threads() == 1
@@ -186,6 +188,7 @@ def test_threadpoolctl_limits_the_threads():
 
 
 @threaded
+@with_openmp
 def test_threadpoolctl_limits_the_first_call_of_a_process():
     output = run("""
         import fasthclust, threadpoolctl
@@ -201,7 +204,114 @@ def test_threadpoolctl_limits_the_first_call_of_a_process():
 def test_the_environment_and_the_affinity_limit_the_threads():
     ask = "from fasthclust import _core; {}; print(_core.default_threads())"
     assert run(ask.format("pass"), OMP_NUM_THREADS="1") == "1"
+    assert run(ask.format("pass"), OMP_THREAD_LIMIT="1") == "1"
     assert run(ask.format("os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])")) == "1"
+
+
+def cores_of_new_threads(threads, **environment):
+    """How many cores each thread of a job may run on, once they have all had time to start."""
+    code = f"""
+        import time, fasthclust as fh
+        before = set(os.listdir("/proc/self/task"))
+        def look(share):
+            time.sleep(0.3)
+            print(*(len(os.sched_getaffinity(int(task))) for task in set(os.listdir("/proc/self/task")) - before))
+            raise SystemExit
+        fh.linkage(rng.normal(size=(60_000, 40)), "single", "cityblock", threads={threads}, progress=look)
+        """
+    return list(map(int, run(code, **environment).split()))
+
+
+@linux_only
+@unsanitized
+def test_the_thread_limit_of_openmp_holds_against_the_argument():
+    assert len(cores_of_new_threads(4, OMP_THREAD_LIMIT="2")) == 2
+
+
+@threaded
+@linux_only
+@unsanitized
+def test_binding_does_not_put_our_threads_on_one_core():
+    assert cores_of_new_threads(3, OMP_PROC_BIND="true") == [len(os.sched_getaffinity(0))] * 3
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "fh.linkage(x, 'single', 'cityblock')",
+        "fh.linkage(x, 'single', 'cityblock', progress=lambda share: time.sleep(0.001))",
+        "[fh.linkage(x[:60], 'average') for _ in range(10**7)]",
+    ],
+)
+def test_python_exits_cleanly_while_a_daemon_thread_clusters(work):
+    output = run(f"""
+        import threading, time, fasthclust as fh
+        class Lingers:
+            def __del__(self, sleep=time.sleep):
+                sleep(0.1)
+        import sys
+        sys.lingers = Lingers()
+        x = rng.normal(size=(60_000, 40))
+        fh.linkage(x[:9])
+        threading.Thread(target=lambda: {work}, daemon=True).start()
+        time.sleep(0.1)
+        print("done")
+        """)
+    assert output == "done"
+
+
+NO_ROOM = {
+    "addresses for a few": "limit(resource.RLIMIT_AS, mapped + (700 << 20))",
+    "addresses for none": "limit(resource.RLIMIT_AS, mapped + (60 << 20))",
+    # The limit does not apply to root, which therefore turns into the user "nobody".
+    "a few processes": "os.getuid() or os.setuid(65534); limit(resource.RLIMIT_NPROC, 8)",
+    "no processes": "os.getuid() or os.setuid(65534); limit(resource.RLIMIT_NPROC, 1)",
+}
+
+
+@linux_only
+@unsanitized
+@pytest.mark.parametrize("room", NO_ROOM)
+def test_without_room_for_threads_a_call_works_and_can_be_stopped(room):
+    output = run(f"""
+        import resource, fasthclust as fh
+        def limit(what, most):
+            resource.setrlimit(what, (most, most))
+        def stop(share):
+            raise TimeoutError(share)
+        x, large = rng.normal(size=(3000, 3)), rng.normal(size=(60_000, 20))
+        expected = fh.linkage(x, "ward", threads=1)
+        mapped = int(open("/proc/self/statm").read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+        {NO_ROOM[room]}
+        print(np.array_equal(fh.linkage(x, "ward", threads=64), expected))
+        try:
+            fh.linkage(large, "single", "cityblock", threads=64, progress=stop)
+        except TimeoutError as error:
+            print(error.args[0] < 1)
+        """)
+    assert output.split() == ["True", "True"]
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"memory.max": "max", "memory.high": "max"}, 1024_000),
+        ({"memory.max": "9000", "memory.high": "max"}, 9000 - 5000 + 123),
+        ({"memory.max": "9000", "memory.high": "7000"}, 7000 - 5000 + 123),
+        ({"memory.max": "max", "../memory.high": "600"}, 600),
+    ],
+)
+def test_available_memory_follows_the_control_groups(tmp_path, files, expected):
+    group = tmp_path / "sys/fs/cgroup/jobs/one"
+    group.mkdir(parents=True)
+    (tmp_path / "proc/self").mkdir(parents=True)
+    (tmp_path / "proc/self/cgroup").write_text("0::/jobs/one\n")
+    (tmp_path / "proc/meminfo").write_text("MemTotal: 2000 kB\nMemAvailable: 1000 kB\n")
+    statistics = "anon 4000\ninactive_file 100\nactive_file 20\nslab_reclaimable 3\nslab_unreclaimable 50\n"
+    for name, text in {"memory.current": "5000", "memory.stat": statistics, **files}.items():
+        (group / name).write_text(text)
+    assert _core.available_memory(str(tmp_path)) == expected
 
 
 def test_a_job_that_cannot_fit_says_its_size_and_what_would():

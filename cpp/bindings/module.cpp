@@ -10,6 +10,7 @@ PYBIND11_MODULE(_core, module) {
   module.attr("instruction_sets") = supported_instruction_sets();
   module.attr("has_openmp") = Team::has_openmp();
   module.def("default_threads", &Team::default_size);
+  module.def("available_memory", &available_memory, py::arg("root") = "/");
   module.def("require_memory", &require_memory, py::arg("bytes"));
 
   static const py::handle bad_pair = py::exception<BadPair>(module, "BadPair", PyExc_ValueError).release();

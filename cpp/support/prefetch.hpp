@@ -16,11 +16,11 @@ inline void prefetch_range(const void* address, std::size_t bytes) {
   for (std::size_t offset = 0; offset < bytes; offset += 64) prefetch(static_cast<const char*>(address) + offset);
 }
 
-// Calls use(k, *address(k)) for k in [0, count). If the lines are `far`, asking for them all first keeps more misses in
-// flight than loads alone would. They have to fit in the second cache.
+// Calls use(k, *address(k)) for k in [0, count). If the lines are `distant`, asking for them all first keeps more
+// misses in flight than loads alone would. They have to fit in the second cache.
 template <class Address, class Use>
-void read_scattered(bool far, Index count, const Address& address, const Use& use) {
-  for (Index k = 0; far && k < count; ++k) prefetch(address(k));
+void read_scattered(bool distant, Index count, const Address& address, const Use& use) {
+  for (Index k = 0; distant && k < count; ++k) prefetch(address(k));
   for (Index k = 0; k < count; ++k) use(k, *address(k));
 }
 

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <initializer_list>
 #include <iomanip>
 #include <optional>
 #include <sstream>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "support/types.hpp"
@@ -31,15 +33,15 @@ std::optional<double> read_number(const path& file, const std::string& key = "")
 }
 
 // This process's control groups for one controller, in versions 1 and 2, and all their ancestors.
-std::vector<path> control_groups(const std::string& controller) {
+std::vector<path> control_groups(const std::string& controller, const path& root = "/") {
   std::vector<path> folders;
-  std::ifstream stream("/proc/self/cgroup");
+  std::ifstream stream(root / "proc/self/cgroup");
   for (std::string line; std::getline(stream, line);) {
     const auto first = line.find(':') + 1;
     const auto second = line.find(':', first);
     const std::string controllers = line.substr(first, second - first);
     if (!controllers.empty() && ("," + controllers + ",").find("," + controller + ",") == std::string::npos) continue;
-    folders.push_back(path("/sys/fs/cgroup") / controllers);
+    folders.push_back(root / "sys/fs/cgroup" / controllers);
     for (const path& part : path(line.substr(second + 1)).relative_path()) folders.push_back(folders.back() / part);
   }
   return folders;
@@ -56,14 +58,34 @@ double read_cpu_quota() {
   return cores;
 }
 
-// The group's limit less its use. Cached files count as free, since the kernel drops them first.
-double headroom(const path& group, const char* limit, const char* used, const std::string& prefix) {
-  const auto most = read_number(group / limit);
-  if (!most) return infinity;
-  const path statistics = group / "memory.stat";
-  return *most - read_number(group / used).value_or(0) + read_number(statistics, prefix + "inactive_file").value_or(0) +
-         read_number(statistics, prefix + "active_file").value_or(0);
+// The group's limit less its use. Cached files and their directory entries count as free, since the kernel drops them
+// first. Above memory.high it does not kill a process, but slows it to a crawl.
+double headroom(const path& group, std::initializer_list<const char*> limits, const char* used,
+                std::initializer_list<const char*> caches) {
+  double bytes = infinity;
+  for (const char* limit : limits) bytes = std::min(bytes, read_number(group / limit).value_or(infinity));
+  if (bytes == infinity) return infinity;
+  for (const char* cache : caches) bytes += read_number(group / "memory.stat", cache).value_or(0);
+  return bytes - read_number(group / used).value_or(0);
 }
+
+#ifdef __linux__
+double soft_limit(decltype(RLIMIT_AS) resource) {
+  rlimit limit{};
+  const bool is_set = getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+  return is_set ? static_cast<double>(limit.rlim_cur) : infinity;
+}
+
+// RLIMIT_NPROC counts one user's threads. Linux reports only everybody's, after the slash in /proc/loadavg.
+double threads_left_to_user() {
+  const double most = soft_limit(RLIMIT_NPROC);
+  if (most == infinity) return infinity;
+  std::ifstream stream("/proc/loadavg");
+  double running = 0;
+  stream.ignore(64, '/') >> running;
+  return most - running;
+}
+#endif
 
 std::string describe(double needed, double available) {
   constexpr double gib = 1 << 30;
@@ -80,19 +102,39 @@ double cpu_quota() {
   return cores;
 }
 
-double available_memory() {
-  double bytes = 1024 * read_number("/proc/meminfo", "MemAvailable:").value_or(infinity);
-  for (const path& group : control_groups("memory")) {
-    bytes = std::min({bytes, headroom(group, "memory.max", "memory.current", ""),
-                      headroom(group, "memory.limit_in_bytes", "memory.usage_in_bytes", "total_")});
+double available_memory(const std::string& root) {
+  double bytes = 1024 * read_number(path(root) / "proc/meminfo", "MemAvailable:").value_or(infinity);
+  for (const path& group : control_groups("memory", root)) {
+    const double second_version = headroom(group, {"memory.max", "memory.high"}, "memory.current",
+                                           {"inactive_file", "active_file", "slab_reclaimable"});
+    const double first_version = headroom(group, {"memory.limit_in_bytes"}, "memory.usage_in_bytes",
+                                          {"total_inactive_file", "total_active_file"});
+    bytes = std::min({bytes, second_version, first_version});
   }
+  return std::clamp(bytes, 0.0, free_address_space());
+}
+
+double free_address_space() {
+  double bytes = infinity;
 #ifdef __linux__
-  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
-    const double mapped = 1024 * read_number("/proc/self/status", "VmSize:").value_or(0);
-    bytes = std::min(bytes, static_cast<double>(limit.rlim_cur) - mapped);
+  for (const auto& [resource, used] : {std::pair(RLIMIT_AS, "VmSize:"), std::pair(RLIMIT_DATA, "VmData:")}) {
+    const double most = soft_limit(resource);
+    if (most < infinity) bytes = std::min(bytes, most - 1024 * read_number("/proc/self/status", used).value_or(0));
   }
 #endif
   return std::max(bytes, 0.0);
+}
+
+bool threads_are_plentiful(int count) {
+  double left = infinity;
+#ifdef __linux__
+  if (free_address_space() < infinity) return false;
+  left = threads_left_to_user();
+#endif
+  for (const path& group : control_groups("pids"))
+    left = std::min(left, headroom(group, {"pids.max"}, "pids.current", {}));
+  constexpr double margin = 1024;  // for what other calls and processes start meanwhile
+  return left > 2.0 * count + margin;
 }
 
 TooLarge::TooLarge(double needed, double available) : std::runtime_error(describe(needed, available)) {}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace fasthclust {
 
@@ -9,7 +10,14 @@ namespace fasthclust {
 double cpu_quota();
 
 // Bytes that can be touched without waking the kernel's killer, or infinity where the system does not say.
-double available_memory();
+// Tests pass a `root` that holds a made-up /proc and /sys.
+double available_memory(const std::string& root = "/");
+
+// Bytes that can still be mapped under RLIMIT_AS and RLIMIT_DATA, or infinity.
+double free_address_space();
+
+// Whether every limit that the system reports leaves a wide margin after `count` more threads.
+bool threads_are_plentiful(int count);
 
 // Python sees a MemoryError.
 class TooLarge : public std::runtime_error {

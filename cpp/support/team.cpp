@@ -1,7 +1,6 @@
 #include "support/team.hpp"
 
 #include <chrono>
-#include <cmath>
 #include <future>
 #include <memory>
 #include <span>
@@ -9,16 +8,14 @@
 #include <utility>
 
 #include "support/prefetch.hpp"
-#include "support/resources.hpp"
-
-#ifdef _OPENMP
-#include <omp.h>
-#endif
+#include "support/threads.hpp"
 
 namespace fasthclust {
 namespace {
 
 using namespace std::chrono_literals;
+
+constexpr auto watch_interval = 25ms;
 
 // Spins until `done()`, for at most `patience`, and says whether it happened.
 template <class Done>
@@ -33,48 +30,44 @@ bool spin_until(const Done& done, std::chrono::microseconds patience) {
 
 }  // namespace
 
-#ifdef _OPENMP
+bool Team::has_openmp() { return threads_use_openmp(); }
 
-bool Team::has_openmp() { return true; }
-
-int Team::default_size() {
-  const double threads = std::min(omp_get_max_threads(), omp_get_num_procs());
-  return static_cast<int>(std::min(threads, std::ceil(cpu_quota())));
-}
-
-#else
-
-bool Team::has_openmp() { return false; }
-
-int Team::default_size() { return 1; }
-
-#endif
+int Team::default_size() { return default_threads(); }
 
 // The job gets a fresh thread, which leaves the caller free to watch for signals.
 void Team::run(int threads, const std::function<void(Team&)>& job, const std::function<void(double)>& watch) {
-  Team team(has_openmp() ? threads : 1);
-  auto finished = std::async(std::launch::async, [&] { team.lead(job); });
+  const int allowed = allowed_threads(threads);
+  Team team(std::max(allowed, 1));
+  auto finished = allowed > 0 ? start_thread([&] { team.lead(job); }) : std::future<void>();
+  if (!finished.valid()) {
+    Team alone;
+    alone.watch_ = &watch;
+    alone.needs_attention_ = true;
+    job(alone);
+    return;
+  }
   try {
-    while (finished.wait_for(25ms) != std::future_status::ready) watch(team.progress_);
+    while (finished.wait_for(watch_interval) != std::future_status::ready) watch(team.progress_);
   } catch (...) {
-    team.cancelled_ = true;
+    team.needs_attention_ = true;
     throw;  // The future's destructor waits for the job to unwind.
   }
   finished.get();
 }
 
-// The helpers are an OpenMP team on a fresh thread. That gives them a new pool, where an old one would hang in a forked
-// child. The leader stays outside, as OpenMP's barriers spin for milliseconds when two threads share a core.
+void Team::attend() {
+  if (watch_ == nullptr) throw Cancelled();
+  if (std::chrono::steady_clock::now() - last_watched_ < watch_interval) return;
+  const auto* watch = std::exchange(watch_, nullptr);  // If it throws, the job stays cancelled.
+  (*watch)(progress_);
+  watch_ = watch;
+  last_watched_ = std::chrono::steady_clock::now();
+}
+
+// The leader stays outside the helpers' OpenMP team, whose barriers spin for milliseconds when two threads share a
+// core. It does the work of any helper that fails to start.
 void Team::lead(const std::function<void(Team&)>& job) {
-#ifdef _OPENMP
-  std::future<void> helpers;  // Its destructor waits for them.
-  if (size() > 1) {
-    helpers = std::async(std::launch::async, [this] {
-#pragma omp parallel num_threads(size() - 1)
-      help(omp_get_thread_num() + 1);
-    });
-  }
-#endif
+  const auto helpers = start_threads(size() - 1, [this](int helper) { help(helper + 1); });
   const auto dismiss = [](Team* team) {
     for (Mailbox& mailbox : team->mailboxes_) {
       mailbox.status = Mailbox::dismissed;

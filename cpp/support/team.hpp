@@ -1,8 +1,9 @@
-// Threads, cancellation and progress. All use of OpenMP is in team.cpp.
+// Threads, cancellation and progress. All use of OpenMP is in threads.cpp.
 #pragma once
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <exception>
 #include <functional>
@@ -25,7 +26,8 @@ class Team {
   Team() = default;
 
   // Runs `job` on up to `threads` threads, and calls `watch` on the calling thread every few milliseconds with
-  // the share of the work that is done. An exception from either stops the job and is passed on.
+  // the share of the work that is done. An exception from either stops the job and is passed on. Where the system
+  // has no room for that many threads, the job gets fewer, down to the calling thread alone.
   static void run(int threads, const std::function<void(Team&)>& job, const std::function<void(double)>& watch);
 
   // What OpenMP's settings, the CPU affinity and the container's quota allow the calling thread now.
@@ -34,7 +36,7 @@ class Team {
   static bool has_openmp();
 
   // A team of the calling thread alone, for a part of this job. It stops with the job, and its reports go nowhere.
-  Team solo() const { return Team(*stop_); }
+  Team solo() const { return Team(*whole_, Part{}); }
 
   int size() const { return static_cast<int>(mailboxes_.size()) + 1; }
 
@@ -74,7 +76,7 @@ class Team {
 
   // Any thread may call these, as often as it likes.
   void checkpoint() const {
-    if (stop_->load(std::memory_order_relaxed)) throw Cancelled();
+    if (whole_->needs_attention_.load(std::memory_order_relaxed)) whole_->attend();
   }
   void report(double share_done) {
     progress_.store(stage_begin_ + share_done * (stage_end_ - stage_begin_), std::memory_order_relaxed);
@@ -102,9 +104,11 @@ class Team {
   struct alignas(128) Cursor {
     std::atomic<Index> next;
   };
+  struct Part {};
 
   explicit Team(int threads) : mailboxes_(threads - 1), cursors_(threads) {}
-  explicit Team(const std::atomic<bool>& stop) : stop_(&stop) {}
+  Team(Team& whole, Part) : whole_(&whole) {}
+  void attend();
   void lead(const std::function<void(Team&)>& job);
   void share(int count, const Work& work);
   void deal(Index count, const void* state, void (*call)(const void*, Index, int));
@@ -113,8 +117,11 @@ class Team {
 
   std::vector<Mailbox> mailboxes_;  // from thread 1 on
   std::vector<Cursor> cursors_;
-  std::atomic<bool> cancelled_ = false;
-  const std::atomic<bool>* stop_ = &cancelled_;
+  Team* whole_ = this;
+  // Set when the job is cancelled, and throughout a job on the caller's thread, which has to call `watch_` itself.
+  std::atomic<bool> needs_attention_ = false;
+  const std::function<void(double)>* watch_ = nullptr;
+  std::chrono::steady_clock::time_point last_watched_;
   std::atomic<bool> failed_ = false;
   std::exception_ptr failure_;
   double stage_begin_ = 0;

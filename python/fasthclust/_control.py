@@ -6,7 +6,6 @@ import operator
 import sys
 import threading
 import time
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -26,8 +25,6 @@ def thread_count(threads: int | None) -> int:
         return 0
     if not hasattr(threads, "__index__") or not 1 <= threads <= _MOST_THREADS:
         raise ValueError(f"threads must be None or a whole number from 1 to {_MOST_THREADS}, not {threads!r}.")
-    if threads > 1 and not _core.has_openmp:
-        warnings.warn("fasthclust was built without OpenMP, so it uses one thread.", RuntimeWarning, stacklevel=2)
     return operator.index(threads)
 
 
