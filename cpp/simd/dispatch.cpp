@@ -4,11 +4,18 @@
 #include <array>
 #include <cstdlib>
 #include <stdexcept>
+#include <string_view>
 
 #include <xsimd/xsimd.hpp>
 
+#if defined(FASTHCLUST_NEON_DOT) && defined(__linux__)
+#include <sys/auxv.h>
+#endif
+
 namespace fasthclust {
 namespace {
+
+constexpr std::array<std::string_view, 5> set_names{"baseline", "avx2", "avx512", "avx512vnni", "neondot"};
 
 InstructionSet choose() {
   const std::vector<std::string> names = supported_instruction_sets();
@@ -19,7 +26,7 @@ InstructionSet choose() {
     for (const std::string& name : names) message += " " + name;
     throw std::invalid_argument(message);
   }
-  return static_cast<InstructionSet>(chosen - names.begin());
+  return static_cast<InstructionSet>(std::ranges::find(set_names, *chosen) - set_names.begin());
 }
 
 }  // namespace
@@ -29,9 +36,7 @@ InstructionSet active_instruction_set() {
   return set;
 }
 
-std::string name_of(InstructionSet set) {
-  return std::array{"baseline", "avx2", "avx512"}.at(static_cast<std::size_t>(set));
-}
+std::string name_of(InstructionSet set) { return std::string(set_names.at(static_cast<std::size_t>(set))); }
 
 std::vector<std::string> supported_instruction_sets() {
   std::vector<std::string> names{name_of(InstructionSet::baseline)};
@@ -41,7 +46,10 @@ std::vector<std::string> supported_instruction_sets() {
   if (processor.has(xsimd::fma3<xsimd::avx2>{})) {
     names.push_back(name_of(InstructionSet::avx2));
     if (processor.has(xsimd::avx512bw{})) names.push_back(name_of(InstructionSet::avx512));
+    if (processor.has(xsimd::avx512vnni<xsimd::avx512bw>{})) names.push_back(name_of(InstructionSet::avx512vnni));
   }
+#elif defined(FASTHCLUST_NEON_DOT) && defined(__linux__)
+  if ((getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0) names.push_back(name_of(InstructionSet::neondot));
 #endif
   return names;
 }

@@ -1,0 +1,270 @@
+#include "simd/byte_kernels.hpp"
+
+#include "simd/vector.hpp"
+
+namespace fasthclust {
+namespace {
+
+using Ints = xsimd::batch<std::int32_t>;
+
+// Each `Dot` adds, in every 32-bit lane, the product of a column's word with a row's word. All are exact.
+#if defined(__AVX512VNNI__)
+
+// The instruction wants one side unsigned. So the columns gain 128, and the sum starts that much lower.
+struct Dot {
+  using Sum = __m512i;
+  static constexpr Index lanes = 16, rows = 8, vectors = 2;
+  static Sum start(std::int32_t row_sum) { return _mm512_set1_epi32(static_cast<int>(row_sum * -128LL)); }
+  static Sum column(const Word* words) { return _mm512_xor_si512(_mm512_load_si512(words), _mm512_set1_epi8(-128)); }
+  static Sum row(Word word) { return _mm512_set1_epi32(word); }
+  static Sum add(Sum sum, Sum column, Sum row) {
+#ifdef __GNUC__  // With the intrinsic, GCC copies each sum to another register and back.
+    asm("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(column), "v"(row));
+    return sum;
+#else
+    return _mm512_dpbusd_epi32(sum, column, row);
+#endif
+  }
+  static void store(Sum sum, std::int32_t* out) { _mm512_storeu_si512(out, sum); }
+};
+
+#elif defined(__AVX2__)
+
+// The row's signs move to the column. Two products of at most 127 * 127 then fit the 16 bits that they are summed in.
+struct Dot {
+  using Sum = __m256i;
+  static constexpr Index lanes = 8, rows = 2, vectors = 4;
+  static Sum start(std::int32_t) { return _mm256_setzero_si256(); }
+  static Sum column(const Word* words) { return _mm256_load_si256(reinterpret_cast<const Sum*>(words)); }
+  static Sum row(Word word) { return _mm256_set1_epi32(word); }
+  static Sum add(Sum sum, Sum column, Sum row) {
+    const Sum pairs = _mm256_maddubs_epi16(_mm256_abs_epi8(row), _mm256_sign_epi8(column, row));
+    return _mm256_add_epi32(sum, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
+  }
+  static void store(Sum sum, std::int32_t* out) { _mm256_storeu_si256(reinterpret_cast<Sum*>(out), sum); }
+};
+
+#elif defined(__ARM_FEATURE_DOTPROD)
+
+struct Dot {
+  using Sum = int32x4_t;
+  static constexpr Index lanes = 4, rows = 4, vectors = 4;
+  static Sum start(std::int32_t) { return vdupq_n_s32(0); }
+  static int8x16_t column(const Word* words) { return vreinterpretq_s8_s32(vld1q_s32(words)); }
+  static int8x16_t row(Word word) { return vreinterpretq_s8_s32(vdupq_n_s32(word)); }
+  static Sum add(Sum sum, int8x16_t column, int8x16_t row) { return vdotq_s32(sum, column, row); }
+  static void store(Sum sum, std::int32_t* out) { vst1q_s32(out, sum); }
+};
+
+#else
+
+// The even and the odd bytes are widened to 16 bits, which also hold the sum of two products.
+struct Dot {
+  using Sum = Ints;
+  using Shorts = xsimd::batch<std::int16_t>;
+  struct Halves {
+    Shorts even, odd;
+  };
+  static constexpr Index lanes = Ints::size, rows = 4, vectors = 2;
+  static Halves split(Ints words) {
+    const auto shorts = xsimd::bitwise_cast<std::int16_t>(words);
+    return {(shorts << 8) >> 8, shorts >> 8};
+  }
+  static Sum start(std::int32_t) { return {0}; }
+  static Halves column(const Word* words) { return split(Ints::load_aligned(words)); }
+  static Halves row(Word word) { return split(Ints(word)); }
+  static Sum add(Sum sum, Halves column, Halves row) {
+#if XSIMD_WITH_SSE2
+    return sum + Ints(_mm_madd_epi16(column.even, row.even)) + Ints(_mm_madd_epi16(column.odd, row.odd));
+#else
+    const auto pairs = xsimd::bitwise_cast<std::int32_t>(column.even * row.even + column.odd * row.odd);
+    return sum + ((pairs << 16) >> 16) + (pairs >> 16);
+#endif
+  }
+  static void store(Sum sum, std::int32_t* out) { sum.store_unaligned(out); }
+};
+
+#endif
+
+// The products of `Rows` rows of one strip with a panel.
+template <Index Rows>
+void multiply_tile(const Word* rows, const std::int32_t* row_sums, const Word* panel, Index words, std::int32_t* out) {
+  for (Index first = 0; first < panel_width; first += Dot::vectors * Dot::lanes) {
+    Dot::Sum sums[Rows][Dot::vectors];
+    FASTHCLUST_UNROLL
+    for (Index r = 0; r < Rows; ++r) {
+      FASTHCLUST_UNROLL
+      for (Index v = 0; v < Dot::vectors; ++v) sums[r][v] = Dot::start(row_sums[r]);
+    }
+    const Word* start = panel + first / strip_width * strip_width * words + first % strip_width;
+    for (Index k = 0; k < words * strip_width; k += strip_width) {
+      decltype(Dot::column(panel)) columns[Dot::vectors];
+      FASTHCLUST_UNROLL
+      for (Index v = 0; v < Dot::vectors; ++v) {
+        const Index lane = v * Dot::lanes;
+        columns[v] = Dot::column(start + lane / strip_width * strip_width * words + lane % strip_width + k);
+      }
+      FASTHCLUST_UNROLL
+      for (Index r = 0; r < Rows; ++r) {
+        const auto row = Dot::row(rows[k + r]);
+        FASTHCLUST_UNROLL
+        for (Index v = 0; v < Dot::vectors; ++v) sums[r][v] = Dot::add(sums[r][v], columns[v], row);
+      }
+    }
+    FASTHCLUST_UNROLL
+    for (Index r = 0; r < Rows; ++r) {
+      FASTHCLUST_UNROLL
+      for (Index v = 0; v < Dot::vectors; ++v) Dot::store(sums[r][v], out + r * panel_width + first + v * Dot::lanes);
+    }
+  }
+}
+
+template <Index Rows = Dot::rows>
+void multiply_strip(const Word* rows, const std::int32_t* row_sums, Index count, const Word* panel, Index words,
+                    std::int32_t* out) {
+  for (; count >= Rows; count -= Rows, rows += Rows, row_sums += Rows, out += Rows * panel_width) {
+    multiply_tile<Rows>(rows, row_sums, panel, words, out);
+  }
+  if constexpr (Rows > 1) {
+    if (count > 0) multiply_strip<Rows - 1>(rows, row_sums, count, panel, words, out);
+  }
+}
+
+Index rows_in_strip(const Strips& rows, Index first) {
+  return rows.end - first < strip_width ? rows.end - first : strip_width;
+}
+
+void multiply(const Strips& rows, const Word* panel, Index words, std::int32_t* products) {
+  for (Index first = rows.begin; first < rows.end; first += strip_width) {
+    multiply_strip(rows.words + first * words, rows.heads[first / strip_width].sum, rows_in_strip(rows, first), panel,
+                   words, products + (first - rows.begin) * panel_width);
+  }
+}
+
+// `x` and `y` turn an array of the gates and of the heads into a vector.
+template <class X, class Y>
+Floats::batch_bool_type is_shut(const StripGates& gates, X x, const StripHead& head, Y y, Floats product) {
+  Floats value = xsimd::fnma(x(gates.per_length), y(head.length), y(head.square));
+  value = xsimd::fnma(x(gates.per_term), y(head.term), value);
+  return xsimd::fnma(x(gates.per_product), product * y(head.scale), value) > x(gates.limit);
+}
+
+// For each row of a strip, a bit for each column of a panel to which a gate is open. Returns a bit for each such row.
+template <bool BothWays>
+std::uint32_t find_open(const StripHead& head, const StripGates& gates, Index count, const StripHead* column_heads,
+                        const StripGates* column_gates, const std::int32_t* products, std::uint32_t* open) {
+  std::uint32_t rows = 0;
+  for (Index r = 0; r < count; ++r) {
+    std::uint32_t shut = 0;
+    FASTHCLUST_UNROLL
+    for (Index c = 0; c < panel_width; c += float_lanes) {
+      const auto row = [r](const float* values) { return Floats(values[r]); };
+      const auto column = [c](const float* values) { return Floats::load_aligned(values + c % strip_width); };
+      const Floats product = xsimd::to_float(Ints::load_aligned(products + r * panel_width + c));
+      auto bits = is_shut(gates, row, column_heads[c / strip_width], column, product);
+      if constexpr (BothWays) bits = bits & is_shut(column_gates[c / strip_width], column, head, row, product);
+      shut |= static_cast<std::uint32_t>(bits.mask()) << c;
+    }
+    open[r] = ~shut;
+    rows |= static_cast<std::uint32_t>(~shut != 0) << r;
+  }
+  return rows;
+}
+
+std::uint32_t members_of(Id group, const StripHead* heads) {
+  std::uint32_t members = 0;
+  FASTHCLUST_UNROLL
+  for (Index c = 0; c < panel_width; c += float_lanes) {
+    const auto same = Ints::load_aligned(heads[c / strip_width].group + c % strip_width) == Ints(group);
+    members |= static_cast<std::uint32_t>(xsimd::batch_bool_cast<float>(same).mask()) << c;
+  }
+  return members;
+}
+
+void sift(const Strips& rows, const Strips& columns, Index words, ByteKernels::Receiver receive, void* state) {
+  constexpr Index enough_hits = 64;
+  alignas(64) std::int32_t products[strip_width * panel_width];
+  std::uint32_t open[strip_width];
+  Hit hits[enough_hits + strip_width * panel_width];
+  for (Index column = columns.begin; column < columns.end; column += panel_width) {
+    const StripHead* heads = columns.heads + column / strip_width;
+    Index found = 0;
+    for (Index row = rows.begin; row < rows.end; row += strip_width) {
+      const StripHead& head = rows.heads[row / strip_width];
+      const StripGates& gates = rows.gates[row / strip_width];
+      const Index count = rows_in_strip(rows, row);
+      multiply_strip(rows.words + row * words, head.sum, count, columns.words + column * words, words, products);
+      std::uint32_t open_rows =
+          columns.gates == nullptr
+              ? find_open<false>(head, gates, count, heads, nullptr, products, open)
+              : find_open<true>(head, gates, count, heads, columns.gates + column / strip_width, products, open);
+      for (; open_rows != 0; open_rows &= open_rows - 1) {
+        const int r = lowest_bit(open_rows);
+        for (std::uint32_t bits = open[r] & ~members_of(head.group[r], heads); bits != 0; bits &= bits - 1) {
+          const int c = lowest_bit(bits);
+          hits[found++] = {static_cast<Id>(row + r), static_cast<Id>(column + c), products[r * panel_width + c]};
+        }
+      }
+      if (found >= enough_hits) {
+        receive(state, hits, found);
+        found = 0;
+      }
+    }
+    if (found > 0) receive(state, hits, found);
+  }
+}
+
+// Calls body(k, gaps) for whole vectors of a - b, the last filled up with zeros.
+template <class Body>
+void for_gaps(const double* a, const double* b, Index features, Body body) {
+  Index k = 0;
+  for (; k + double_lanes <= features; k += double_lanes) body(k, load(a + k) - load(b + k));
+  if (k == features) return;
+  double rest[double_lanes] = {};
+  for (Index i = k; i < features; ++i) rest[i - k] = a[i] - b[i];
+  body(k, load(rest));
+}
+
+Rounded round_to_bytes(const double* point, const double* middle, Index features, double levels, double least,
+                       std::int8_t* bytes) {
+  Doubles largest(0), square(0), product(0), byte_square(0), byte_sum(0);
+  for_gaps(point, middle, features, [&](Index, Doubles gaps) { largest = xsimd::max(largest, xsimd::abs(gaps)); });
+  const double top = xsimd::reduce_max(largest);
+  const Doubles factor(top < least ? 0 : levels / top);
+  // Adding this rounds to a whole number, and leaves it in the lowest bits.
+  const Doubles shift(0x1.8p52);
+  for_gaps(point, middle, features, [&](Index k, Doubles gaps) {
+    const Doubles shifted = gaps * factor + shift;
+    const Doubles whole = shifted - shift;
+    square += gaps * gaps;
+    product += gaps * whole;
+    byte_square += whole * whole;
+    byte_sum += whole;
+#ifdef __AVX512F__
+    _mm512_mask_cvtepi64_storeu_epi8(bytes + k, 0xFF, _mm512_castpd_si512(shifted));
+#else
+    std::int64_t bits[double_lanes];
+    xsimd::bitwise_cast<std::int64_t>(shifted).store_unaligned(bits);
+    for (Index i = 0; i < double_lanes; ++i) bytes[k + i] = static_cast<std::int8_t>(bits[i]);
+#endif
+  });
+  return {xsimd::reduce_add(square), xsimd::reduce_add(product), xsimd::reduce_add(byte_square),
+          xsimd::reduce_add(byte_sum)};
+}
+
+double squared_distance(const double* a, const double* b, Index features) {
+  Doubles sum(0);
+  for_gaps(a, b, features, [&](Index, Doubles gaps) { sum += gaps * gaps; });
+  return xsimd::reduce_add(sum);
+}
+
+constexpr ByteKernels table{sift, multiply, round_to_bytes, squared_distance};
+
+}  // namespace
+
+template <>
+const ByteKernels& kernel_table<ByteKernels, compiled_set>() {
+  return table;
+}
+
+}  // namespace fasthclust

@@ -1,0 +1,78 @@
+// The inner loops of the 8-bit search. docs/search.md derives the test that they apply.
+#pragma once
+
+#include "support/types.hpp"
+
+namespace fasthclust {
+
+// Vectors of signed bytes lie in strips of 16. A word is 4 consecutive features of one vector, and a strip holds the
+// first word of each of its vectors, then the second, and so on. Strips come in pairs, called panels.
+inline constexpr Index strip_width = 16;
+inline constexpr Index panel_width = 32;
+using Word = std::int32_t;
+
+// What the test needs to know about the vectors of a strip.
+struct alignas(64) StripHead {
+  float square[strip_width];
+  float length[strip_width];
+  float scale[strip_width];
+  float term[strip_width];
+  Id group[strip_width];
+  std::int32_t sum[strip_width];  // of the bytes
+};
+
+// With p the product of the bytes of x and y, the gate of x is shut to y if they are in one group, or if
+//   square[y] - per_length[x] length[y] - per_product[x] p scale[y] - per_term[x] term[y] > limit[x].
+// A NaN opens it.
+struct alignas(64) StripGates {
+  float per_length[strip_width];
+  float per_product[strip_width];
+  float per_term[strip_width];
+  float limit[strip_width];
+};
+
+// The vectors from `begin`, a multiple of the panel width, up to `end`.
+struct Strips {
+  const Word* words;
+  const StripHead* heads;
+  const StripGates* gates;
+  Index begin;
+  Index end;
+};
+
+struct Hit {
+  Id row;
+  Id column;
+  std::int32_t product;
+};
+
+// Sums over a vector v and its bytes q.
+struct Rounded {
+  double square;       // v . v
+  double product;      // v . q
+  double byte_square;  // q . q
+  double byte_sum;
+};
+
+struct ByteKernels {
+  static constexpr bool has_dot_product_sets = true;
+
+  // May narrow the gates.
+  using Receiver = void (*)(void* state, const Hit* hits, Index count);
+
+  // Passes on the pairs to which the row's gate is open, or the column's if the columns have gates. The last panel
+  // is read whole, so a hit may lie beyond the columns' end.
+  void (*sift)(const Strips& rows, const Strips& columns, Index words, Receiver receive, void* state);
+
+  // Writes the products of all rows with the panel that starts at `panel`, row by row.
+  void (*multiply)(const Strips& rows, const Word* panel, Index words, std::int32_t* products);
+
+  // Rounds v = point - middle to bytes, of which the largest is +-`levels`; to zeros if v is all below `least`.
+  // `bytes` has room for a multiple of 8.
+  Rounded (*round_to_bytes)(const double* point, const double* middle, Index features, double levels, double least,
+                            std::int8_t* bytes);
+
+  double (*squared_distance)(const double* a, const double* b, Index features);
+};
+
+}  // namespace fasthclust
