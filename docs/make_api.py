@@ -47,10 +47,9 @@ def entries(prefix: str, name: str, item: Any) -> list[str]:
 
 def reference() -> str:
     parts = [HEADER]
-    for prefix, module in (("fh.", fh), ("fh.plot.", fh.plot)):
+    for prefix, module in (("fh.", fh), ("fh.plot.", fh.plot), ("fh.sklearn.", fh.sklearn)):
         for name in module.__all__:
             parts += entries(prefix, name, getattr(module, name))
-    parts.append(entry(2, "fh.sklearn.AgglomerativeClustering", fh.sklearn.AgglomerativeClustering))
     return "\n".join(parts)
 
 

@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from fasthclust import fastcluster
-from fasthclust.sklearn import AgglomerativeClustering
+from fasthclust.sklearn import AgglomerativeClustering, FeatureAgglomeration
 
 X = np.random.default_rng(0).normal(size=(80, 4))
 
@@ -60,7 +60,7 @@ def test_a_copy_of_the_estimator_and_its_cache_know_whether_the_metric_was_named
         copy(AgglomerativeClustering(memory=str(tmp_path))).fit(square)
 
 
-@parametrize_with_checks([AgglomerativeClustering()])
+@parametrize_with_checks([AgglomerativeClustering(), FeatureAgglomeration()])
 def test_the_estimator_keeps_the_conventions_of_scikit_learn(estimator, check):
     check(estimator)
 
@@ -115,7 +115,9 @@ def test_the_estimator_works_in_a_pipeline_with_a_cache(tmp_path):
 @pytest.mark.parametrize(
     ("parameters", "message"),
     [
-        ({"connectivity": np.eye(80)}, "Connectivity constraints are not supported"),
+        ({"compute_full_tree": "yes"}, "compute_full_tree must be"),
+        ({"compute_distances": "no"}, "compute_distances must be"),
+        ({"n_clusters": None, "distance_threshold": 1, "compute_full_tree": False}, "must be True if"),
         ({"n_clusters": 81}, "from 1 to n_samples=80"),
         ({"n_clusters": 0}, "from 1 to"),
         ({"distance_threshold": 1}, "Exactly one"),

@@ -26,6 +26,7 @@ PYBIND11_MODULE(_core, module) {
 
   bind_distances(module);
   bind_clustering(module);
+  bind_graphs(module);
   bind_trees(module);
   bind_validation(module);
 }

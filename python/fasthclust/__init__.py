@@ -16,6 +16,7 @@ _HOMES: dict[str, str] = {
     "pdist": "_distances",
     "linkage": "_clustering.linkage",
     "hclust": "_clustering.hclust",
+    "accelerate": "_accelerate",
     "fastcluster": "fastcluster",
     "sklearn": "sklearn",
     # Trees
@@ -57,6 +58,7 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     # Distances and clustering
     from fasthclust import fastcluster as fastcluster
     from fasthclust import sklearn as sklearn
+    from fasthclust._accelerate import accelerate as accelerate
     from fasthclust._distances import Distances as Distances
     from fasthclust._distances import dist as dist
     from fasthclust._distances import pdist as pdist

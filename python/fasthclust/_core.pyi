@@ -78,6 +78,25 @@ def linkage(
     most_rows_in_peer_order: int = ...,
 ) -> NDArray[np.float64]: ...
 
+# Graphs
+
+def linkage_along_edges(
+    source: Dissimilarities,
+    method: str,
+    rows: ArrayLike,
+    columns: ArrayLike,
+    bridge: bool,
+    oriented: bool,
+    threads: int,
+    progress: Callable[[float], None] | None,
+) -> tuple[NDArray[np.float64], int]:
+    """The linkage matrix, and the number of components. If `oriented`, a row starts with its edge's lower end."""
+
+def listed_pairs(
+    size: int, rows: ArrayLike, columns: ArrayLike, distances: ArrayLike, absent: float, tolerance: float, threads: int
+) -> Dissimilarities:
+    """Raises BadPair for a pair that is listed with distances further apart than `tolerance`."""
+
 # Trees
 
 class Hierarchy:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from fasthclust._clustering.connectivity import along_edges
 from fasthclust._clustering.linkage import agglomerate
 from fasthclust._clustering.methods import r_method
 from fasthclust._control import Progress
@@ -21,6 +22,8 @@ def hclust(
     scale: bool = False,
     members: Any = None,
     label_column: Any = None,
+    connectivity: Any = None,
+    absent: float | None = None,
     threads: int | None = None,
     progress: Progress = None,
     **options: Any,
@@ -43,6 +46,8 @@ def hclust(
         As for `dist`.
     members : sequence, Series or dict, optional
         The size of the cluster that each observation stands for, to resume clustering from the middle of a tree.
+    connectivity, absent
+        As for `linkage`.
     threads, progress, **options
         As for `pdist`.
 
@@ -66,12 +71,25 @@ def hclust(
     if isinstance(data, Tree):
         raise TypeError("This is a tree already. Pass distances or a table, or use cutree to get its clusters.")
     source = as_source(
-        data, metric, of=of, scale=scale, label_column=label_column, options=options, threads=threads, progress=progress
+        data,
+        metric,
+        of=of,
+        scale=scale,
+        label_column=label_column,
+        absent=absent,
+        options=options,
+        threads=threads,
+        progress=progress,
     )
     if members is not None:
         members = join_numbers(members, source.labels, source.size, "members")
         if members.min() <= 0:
             raise ValueError("members are the sizes of clusters, and must be positive.")
     core_method = chosen.on_observations if source.table else chosen.on_dissimilarities
-    Z = agglomerate(source, core_method, r_ties=True, members=members, threads=threads, progress=progress)
+    if connectivity is None:
+        Z = agglomerate(source, core_method, r_ties=True, members=members, threads=threads, progress=progress)
+    elif members is not None:
+        raise ValueError("members= cannot go with connectivity=.")
+    else:
+        Z = along_edges(source, core_method, connectivity, threads=threads, progress=progress).Z
     return Tree(Z, source.labels, chosen.name, source.metric, source.options)

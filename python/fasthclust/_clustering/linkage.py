@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from fasthclust import _core
+from fasthclust._clustering.connectivity import along_edges
 from fasthclust._clustering.methods import GEOMETRIC_METHODS, METHODS, check_method
 from fasthclust._control import Progress, Reporter, thread_count
 from fasthclust._distances import PLAIN_METRICS, Metric, Source, as_source, metric_name
@@ -23,6 +24,8 @@ def linkage(
     metric: Metric = None,
     optimal_ordering: bool = False,
     *,
+    connectivity: Any = None,
+    absent: float | None = None,
     threads: int | None = None,
     progress: Progress = None,
     **options: Any,
@@ -41,6 +44,13 @@ def linkage(
         distance matrix. A condensed vector needs none.
     optimal_ordering : bool
         Whether to flip branches so that the distances between neighbouring leaves have the least sum.
+    connectivity : matrix, callable or "adjacent", optional
+        Which observations are neighbours: the entries that are not zero in a sparse or dense square matrix, or in the
+        one that a function makes from the table. ``"adjacent"`` connects each row to the next, and keeps the leaves in
+        input order. Only clusters with neighbouring members merge, the cheapest first, until each component of the
+        graph is one cluster. For Ward, single, complete and average linkage.
+    absent : float, optional
+        With ``metric="precomputed"`` and a sparse matrix, the distance of every pair that is not stored.
     threads, progress, **options
         As for `pdist`.
 
@@ -67,7 +77,13 @@ def linkage(
     """
     # At 30 rows, the general way in would take longer than the clustering. This one takes at most 500 rows, too few
     # to need a progress bar or advice on memory.
-    if threads is None and progress is None and not (options or optimal_ordering):
+    if (
+        threads is None
+        and progress is None
+        and connectivity is None
+        and absent is None
+        and not (options or optimal_ordering)
+    ):
         try:
             name = _PLAIN_METRICS[method].get(metric)
         except (KeyError, TypeError):  # The general way says what is wrong with the method or the metric.
@@ -76,13 +92,20 @@ def linkage(
             return Z
 
     check_method(method)
-    source = as_source(y, metric, like_r=False, options=options, threads=threads, progress=progress)
+    source = as_source(y, metric, like_r=False, absent=absent, options=options, threads=threads, progress=progress)
     if method in GEOMETRIC_METHODS and source.table and metric_name(metric) != "euclidean":
         raise ValueError(
             f"Method {method!r} requires the distance metric to be Euclidean, not {source.metric}. "
             "To apply its formula to other distances all the same, pass their condensed vector."
         )
-    Z = agglomerate(source, method, threads=threads, progress=progress)
+    if connectivity is None:
+        Z = agglomerate(source, method, threads=threads, progress=progress)
+    elif optimal_ordering and isinstance(connectivity, str):
+        raise ValueError(
+            'connectivity="adjacent" keeps the leaves in input order, so it cannot go with optimal_ordering.'
+        )
+    else:
+        Z = along_edges(source, method, connectivity, threads=threads, progress=progress).Z
     return optimal_leaf_order(Z, source, threads, progress) if optimal_ordering else Z
 
 

@@ -14,6 +14,7 @@ from fasthclust._distances.metrics import native_metric
 from fasthclust._distances.names import Metric, is_metric_name, metric_name, spelled_out
 from fasthclust._distances.result import Distances
 from fasthclust._input import Axis, Labels, Numbers, Table, as_table, name_one, read_numbers
+from fasthclust._input.graphs import lacks_pairs, read_listed_pairs
 from fasthclust._input.kinds import is_pandas, is_series, is_sparse
 from fasthclust._input.matrix import looks_like_distances, read_condensed, read_square, square_labels
 
@@ -73,6 +74,7 @@ def as_source(
     scale: bool = False,
     label_column: Any = None,
     like_r: bool = True,
+    absent: float | None = None,
     options: Mapping[str, Any] | None = None,
     threads: int | None = None,
     progress: Progress = None,
@@ -85,6 +87,13 @@ def as_source(
     if isinstance(data, Source):
         return data
     workers = thread_count(threads)
+    if absent is not None or (is_sparse(data) and metric == "precomputed"):
+        if metric != "precomputed" or scale or options or label_column is not None:
+            raise ValueError(
+                'A sparse matrix of dissimilarities takes metric="precomputed" and absent=, and no option of a table.'
+            )
+        if absent is not None or lacks_pairs(data):
+            return Source(read_listed_pairs(data, absent, workers))
     numbers = Numbers(data.values, data.labels) if isinstance(data, Distances) else read_numbers(data, label_column)
     if numbers.values.ndim == 1 or metric == "precomputed":
         if scale or options:
@@ -147,11 +156,6 @@ def _given(data: Any, numbers: Numbers, like_r: bool, threads: int) -> Source:
         return Source(read_condensed(values), rows, data.metric, options=data.options)
     if values.ndim == 1:
         return Source(read_condensed(values))
-    if is_sparse(data) and data.nnz < values.size - len(values):
-        raise ValueError(
-            "A sparse matrix of dissimilarities leaves pairs out, and they would count as 0. "
-            "Pass the observations instead, or a dense matrix if that is what you mean."
-        )
     labels = square_labels(rows, columns)
     return Source(read_square(values, labels, threads), labels)
 
