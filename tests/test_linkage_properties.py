@@ -4,20 +4,13 @@ import numpy as np
 import pytest
 from naive import METHODS, SHAPES, assert_every_merge_is_closest, assert_same_tree
 from numpy.testing import assert_allclose, assert_array_equal
+from routes import as_if_large
 from scipy.cluster.hierarchy import linkage as scipy_linkage
 from scipy.spatial.distance import pdist, squareform
 
 import fasthclust as fh
-from fasthclust import _core
-from fasthclust._distances import as_source
 
 R_NAMES = {"weighted": "mcquitty", "ward": "ward.D2"}
-
-
-def as_if_large(x, method, metric="euclidean", threads=1):
-    """Takes the path, and the freedom on ties, of an input above 30,000 rows."""
-    with as_source(x, metric, like_r=False, options={}, threads=None, progress=None) as native:
-        return _core.linkage(native, method, False, None, threads, None, most_rows_in_peer_order=0)
 
 
 @pytest.mark.parametrize("method", METHODS)

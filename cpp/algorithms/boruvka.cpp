@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "support/atomic_min.hpp"
-#include "tree/row_order.hpp"
+#include "support/union_find.hpp"
 
 namespace fasthclust {
 namespace {
@@ -15,8 +15,10 @@ constexpr Index grain = 8192;
 
 class Forest {
  public:
-  Forest(Neighborhood& space, Team& team)
+  Forest(Neighborhood& space, double height, Index most_rivals, Team& team)
       : space_(space),
+        height_(height),
+        most_rivals_(most_rivals),
         team_(team),
         component_(space.count()),
         sizes_(space.count(), 1),
@@ -29,11 +31,11 @@ class Forest {
   Index components() const { return std::ssize(sizes_); }
 
   // Appends the round's edges.
-  void grow(Merges& edges) {
+  void grow(SpanningForest& found) {
     const auto largest = static_cast<Id>(std::ranges::max_element(sizes_) - sizes_.begin());
-    std::fill_n(shortest_.begin(), components(), infinity);
+    std::fill_n(shortest_.begin(), components(), height_);
     std::fill_n(exits_.begin(), components(), std::numeric_limits<Id>::max());
-    space_.restrict({.groups = component_, .limits = shortest_});
+    space_.restrict({.groups = component_, .limits = shortest_, .ties_matter = most_rivals_ > 0});
 
     for_each_point([&](Id x) {
       if (space_[x].id == no_id) return;
@@ -44,18 +46,19 @@ class Forest {
       }
     });
     if (space_.has_lists()) space_.recall(in_doubt(largest));
-    if (space_.can_search()) space_.search(in_doubt(largest));
+    space_.search(in_doubt(largest));
 
     // A point that may still hide a shorter edge blocks its component.
     for_each_point([&](Id x) {
-      const auto [neighbor, distance] = space_[x];
+      const auto [distance, neighbor, tied] = space_[x];
       const Id own = component_[x];
-      if (neighbor == no_id ? distance < shortest_[own] : distance == shortest_[own]) {
+      if (neighbor == no_id ? distance <= widened(shortest_[own]) : distance == shortest_[own]) {
         atomic_min(exits_[own], neighbor == no_id ? no_id : x);
       }
     });
     exits_[largest] = no_id;
-    join(edges);
+    if (most_rivals_ > 0) note_rivals(found);
+    join(found.edges);
   }
 
  private:
@@ -74,7 +77,7 @@ class Forest {
       for (auto x = static_cast<Id>(begin); x < end; ++x) {
         doubtful_[next] = x;
         next += Index{space_[x].id == no_id} & Index{component_[x] != skipped} &
-                Index{space_[x].distance <= shortest_[component_[x]]};
+                Index{space_[x].distance <= widened(shortest_[component_[x]])};
       }
       counts[begin / grain] = next - begin;
     });
@@ -86,12 +89,32 @@ class Forest {
     return {doubtful_.data(), end};
   }
 
+  bool has_exit(Id component) const { return exits_[component] != no_id && exits_[component] < space_.count(); }
+
+  // `join` drops a chosen edge only from a cycle of equal edges, in which it is a rival for the component at its end.
+  void note_rivals(SpanningForest& found) {
+    std::vector<Neighbor> near;
+    for (Id x = 0; x < space_.count() && !found.too_tied; ++x) {
+      const Nearest& nearest = space_[x];
+      const double limit = widened(shortest_[component_[x]]);
+      if (nearest.id == no_id || nearest.distance > limit || !has_exit(component_[x])) continue;
+      if (nearest.tied) {
+        near.clear();
+        space_.within(x, limit, near);
+        for (const Neighbor& other : near) found.rivals.push_back({x, other.id, other.distance});
+      } else if (exits_[component_[x]] != x) {
+        found.rivals.push_back({x, nearest.id, nearest.distance});
+      }
+      found.too_tied = std::ssize(found.rivals) > most_rivals_;
+    }
+  }
+
   // Edges of equal length can close a cycle, of which any one may be left out.
   void join(Merges& edges) {
     UnionFind joined(components());
     for (Id c = 0; c < components(); ++c) {
       const Id x = exits_[c];
-      if (x == no_id || x >= space_.count()) continue;
+      if (!has_exit(c)) continue;
       const Id from = joined.find(c);
       const Id to = joined.find(component_[space_[x].id]);
       if (from == to) continue;
@@ -110,6 +133,8 @@ class Forest {
   }
 
   Neighborhood& space_;
+  double height_;
+  Index most_rivals_;
   Team& team_;
   std::vector<Id> component_;  // by point
   std::vector<Id> sizes_;      // by component, as are the next two
@@ -120,18 +145,17 @@ class Forest {
 
 }  // namespace
 
-Merges boruvka_spanning_tree(Neighborhood& space, Team& team) {
-  Merges edges;
-  edges.reserve(space.count());
-  Forest forest(space, team);
-  for (Index before = -1; forest.components() > 1 && std::ssize(edges) > before;) {
-    before = std::ssize(edges);
-    forest.grow(edges);
-    if (before == 0 && space.on_tie() == OnTie::give_up_readily) require_few_close_heights(edges);
+SpanningForest boruvka(Neighborhood& space, double height, Index most_rivals, Team& team) {
+  SpanningForest found;
+  found.edges.reserve(space.count());
+  Forest forest(space, height, most_rivals, team);
+  for (Index before = -1; forest.components() > 1 && std::ssize(found.edges) > before && !found.too_tied;) {
+    before = std::ssize(found.edges);
+    forest.grow(found);
     team.report(1 - std::log(forest.components()) / std::log(space.count()));
   }
   space.restrict({});
-  return edges;
+  return found;
 }
 
 }  // namespace fasthclust

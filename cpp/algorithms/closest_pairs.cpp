@@ -1,54 +1,76 @@
 #include "algorithms/closest_pairs.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
 #include <vector>
 
 #include "support/indexed_heap.hpp"
+#include "ties/r_cache.hpp"
 
 namespace fasthclust {
+namespace {
 
-Merges merge_closest_pairs(Neighborhood& space, Team& team) {
-  constexpr Id gone = std::numeric_limits<Id>::max();
-  const Index n = space.count();
-  std::vector<Id> everyone(n);
-  std::iota(everyone.begin(), everyone.end(), 0);
-  space.search(everyone);
-  std::vector<Id> births(n, 0);
-  std::vector<Id> last_looks(n, 0);
-  Merges merges;
-  merges.reserve(n);
-  IndexedHeap<double> bounds(n, [&](Id x) { return space[x].distance; });
-  const auto look_around = [&](Id x) {
-    space.search({&x, 1});
-    last_looks[x] = static_cast<Id>(merges.size());
-    bounds.change(x, space[x].distance);
+struct PairOrder {
+  Replay* replay;
+
+  bool operator()(const Height& g, const Height& h) const {
+    const int sign = replay->compare(g, h);
+    if (sign != 0 || g.a == no_id || h.a == no_id) return sign < 0;
+    return std::minmax((*replay)[g.a].slot, (*replay)[g.b].slot) <
+           std::minmax((*replay)[h.a].slot, (*replay)[h.b].slot);
+  }
+};
+
+}  // namespace
+
+bool merge_closest_pairs(PeerSpace& space, OnTie on_tie, const Cut& cut, Merges& merges) {
+  if (space.points().live() == 1) return true;
+  std::vector<PeerSpace::Link> links(space.neighborhood().count());
+  IndexedHeap<Height, PairOrder> pairs(std::ssize(links), [&](Id x) { return (links[x] = space.link(x)).height; },
+                                       {&space.replay()});
+  std::vector<Id> lost;  // their lists have run out, and they wait until one of them may be in the closest pair
+  const auto file = [&](Id x) {
+    links[x] = space.link(x);
+    pairs.change(x, links[x].height);
+    if (links[x].id == no_id) lost.push_back(x);
+  };
+  const auto recall = [&](Id x) {
+    space.neighborhood().recall({&x, 1});
+    file(x);
+  };
+  // Whether another pair may be as close as the first.
+  const auto is_contested = [&](const Height& first) {
+    return pairs.any_low([&](const Height& other) { return within_rounding(first.value, other.value); },
+                         [&](const auto& entry) { return links[entry.id].tied || !entry.key.joins_same(first); });
   };
 
-  while (std::ssize(merges) < n - 1) {
-    team.checkpoint();
-    const Id x = bounds.top().id;
-    const auto [y, height] = space[x];
-    if (births[y] > last_looks[x]) {
-      look_around(x);
+  while (space.points().live() > 1 && cut.wants_more(merges, pairs.top().key.value)) {
+    if (space.has_given_up()) return false;
+    Id x = pairs.top().id;
+    PeerSpace::Link link = links[x];
+    if (link.id == no_id) {
+      std::erase_if(lost, [&](Id other) { return space.node(other) == no_id || links[other].id != no_id; });
+      std::ranges::sort(lost);
+      lost.erase(std::unique(lost.begin(), lost.end()), lost.end());
+      space.neighborhood().search(lost);
+      for (const Id other : std::exchange(lost, {})) file(other);
       continue;
     }
-    // Unless y has chosen x as it is now, its bound is for an older cluster, and leaves the heap with this merge.
-    const bool mutual = space[y].id == x && births[x] <= last_looks[y];
-    const double rival = mutual ? infinity : space[y].distance;
-    Merge& merge = merges.emplace_back(Merge{x, y, height});
-    space.merge({&merge, 1});
-    births[merge.a] = gone;
-    births[merge.b] = static_cast<Id>(merges.size());
-    bounds.remove(merge.a);
-    if (space.on_tie() != OnTie::choose) {
-      bounds.change(merge.b, infinity);
-      if (within_rounding(height, std::min(rival, bounds.top().key))) throw Tie();
+    if (space.node(link.id) != link.height.b) {
+      recall(x);
+      continue;
     }
-    look_around(merge.b);
-    team.report(static_cast<double>(merges.size()) / n);
+    if (space.slot(link.id) < space.slot(x)) std::swap(x, link.id);
+    if (on_tie != OnTie::choose && is_contested(link.height)) {
+      if (on_tie == OnTie::give_up) return false;
+      link = cached_by_r(space, x, link);
+    }
+    merges.push_back({space.slot(x), space.slot(link.id), link.height.value});
+    const Id kept = space.merge(x, link.id, link.height, space.slot(x));
+    pairs.remove(kept == x ? link.id : x);
+    if (space.points().live() > 1) recall(kept);
   }
-  return merges;
+  return true;
 }
 
 }  // namespace fasthclust

@@ -3,43 +3,9 @@
 #include <utility>
 #include <vector>
 
-#include "support/indexed_heap.hpp"
-#include "support/union_find.hpp"
-
 namespace fasthclust {
 
-Merges lazy_greedy(Rows& rows, OnTie on_tie) {
-  const Index last = rows.size() - 1;
-  std::vector<Neighbor> neighbors = rows.start_greedy();
-  IndexedHeap<double> bounds(last, [&](Id x) { return neighbors[x].distance; });
-  UnionFind heirs(rows.size());
-  const auto assign = [&](Id x, const Neighbor& neighbor) {
-    neighbors[x] = neighbor;
-    bounds.change(x, neighbor.distance);
-    rows.set_ceiling(x, neighbor.distance);
-  };
-
-  Merges merges;
-  merges.reserve(rows.size() - 1);
-  while (!bounds.empty()) {
-    const auto [bound, x] = bounds.top();
-    const Id y = heirs.find(neighbors[x].id);
-    if (bound != rows.distance(x, y)) {
-      assign(x, rows.nearest_above(x));
-      continue;
-    }
-    merges.push_back({x, y, bound});
-    bounds.remove(x);
-    if (on_tie != OnTie::choose && !bounds.empty() && within_rounding(bound, bounds.top().key)) throw Tie();
-    heirs.attach(x, y);
-    const Rows::Merged& merged = rows.merge(x, y, bound);
-    for (const Neighbor& lower : merged.undercut) assign(lower.id, {y, lower.distance});
-    if (y < last) assign(y, merged.nearest);
-  }
-  return merges;
-}
-
-Merges eager_greedy(Rows& rows) {
+Merges eager_greedy(Rows& rows, const Cut& cut) {
   std::vector<Neighbor> neighbors = rows.start_greedy();
   IndexedHeap<Neighbor> closest(rows.size(), [&](Id x) { return Neighbor{x, neighbors[x].distance}; });
   // Who has chosen each slot. An entry is out of date once its slot has chosen another.
@@ -56,7 +22,7 @@ Merges eager_greedy(Rows& rows) {
     rows.set_ceiling(x, neighbor.distance);
     if (neighbor.id != no_id) followers[neighbor.id].push_back(x);
   };
-  while (std::ssize(merges) < rows.size() - 1) {
+  while (std::ssize(merges) < rows.size() - 1 && cut.wants_more(merges, closest.top().key.distance)) {
     const Id i = closest.top().id;
     const Id j = neighbors[i].id;
     merges.push_back({i, j, neighbors[i].distance});

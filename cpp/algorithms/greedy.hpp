@@ -2,17 +2,51 @@
 // in when they look again, and so in how ties fall.
 #pragma once
 
-#include "formulas/ties.hpp"
 #include "matrix/rows.hpp"
+#include "support/indexed_heap.hpp"
+#include "support/union_find.hpp"
 #include "tree/merges.hpp"
 
 namespace fasthclust {
 
-// Keeps stale distances as lower bounds, and rescans only the least (Müllner 2011). Ties fall as in SciPy.
-// If it may not choose, it looks out for ties between slots, and leaves those within a slot's row to `rows`.
-Merges lazy_greedy(Rows& rows, OnTie on_tie);
-
 // Rescans a slot as soon as its neighbour merges (Anderberg 1973). Ties fall as in R.
-Merges eager_greedy(Rows& rows);
+Merges eager_greedy(Rows& rows, const Cut& cut);
+
+// Keeps stale distances as lower bounds, and rescans only the least (Müllner 2011). Ties fall as in SciPy.
+// `rows` are `Rows`, or offer the few of its functions that are called here.
+template <class SomeRows>
+Merges lazy_greedy(SomeRows& rows) {
+  using Distance = typename SomeRows::Distance;
+  const Index last = rows.size() - 1;
+  auto neighbors = rows.start_greedy();
+  const auto before = [&](const Distance& g, const Distance& h) { return rows.before(g, h); };
+  IndexedHeap<Distance, decltype(before)> bounds(last, [&](Id x) { return neighbors[x].distance; }, before);
+  UnionFind heirs(rows.size());
+  const auto assign = [&](Id x, const NeighborAt<Distance>& neighbor) {
+    neighbors[x] = neighbor;
+    bounds.change(x, neighbor.distance);
+    rows.set_ceiling(x, neighbor.distance);
+  };
+
+  Merges merges;
+  merges.reserve(rows.size() - 1);
+  for (Id rescanned = no_id; !bounds.empty() && !rows.has_given_up();) {
+    const auto [bound, x] = bounds.top();
+    const Id y = heirs.find(neighbors[x].id);
+    // Trusting a fresh scan ends the loop even if the caller changes the matrix meanwhile.
+    if (x != rescanned && before(bound, rows.distance(x, y))) {
+      assign(rescanned = x, rows.nearest_above(x));
+      continue;
+    }
+    merges.push_back({x, y, static_cast<double>(bound)});
+    bounds.remove(x);
+    heirs.attach(x, y);
+    const auto& merged = rows.merge(x, y, bound);
+    for (const auto& lower : merged.undercut) assign(lower.id, {y, lower.distance});
+    if (y < last) assign(y, merged.nearest);
+    rescanned = no_id;
+  }
+  return merges;
+}
 
 }  // namespace fasthclust

@@ -4,8 +4,6 @@
 #include <utility>
 #include <vector>
 
-#include "tree/row_order.hpp"
-
 namespace fasthclust {
 namespace {
 
@@ -13,7 +11,7 @@ enum class State : std::uint8_t {
   settled,  // knows its neighbour
   stale,    // its neighbour has merged
   lost,     // stale, and its shortlist has run out
-  gone,
+  gone,     // or beyond the height for good
 };
 
 // The clusters that wait in one state. They are put in order only when not all of them are wanted.
@@ -88,39 +86,39 @@ class Followers {
 
 class Rounds {
  public:
-  Rounds(Neighborhood& space, double size_cap)
-      : space_(space),
-        states_(space.count(), State::stale),
-        followers_(space.count()),
-        budget_(space.count()),
-        size_cap_(size_cap) {
-    for (Id x = 0; x < space.count(); ++x) stale_.push(x, 0);
+  Rounds(PointSpace& points, double height)
+      : points_(points),
+        space_(points.neighborhood()),
+        states_(space_.count(), State::settled),
+        followers_(space_.count()),
+        budget_(space_.count()),
+        height_(height) {
+    for (Id x = 0; x < space_.count(); ++x) {
+      batch_.push_back(x);
+      file(x);
+    }
   }
 
-  double size_cap() const { return size_cap_; }
-  bool has_work() const { return !stale_.empty() || !lost_.empty() || !too_large_.empty(); }
+  bool has_work() const { return !batch_.empty() || !stale_.empty() || !lost_.empty(); }
+  bool met_tie() const { return met_tie_; }
 
   // Appends the round's merges.
   void play(Merges& merges) {
     const bool from_stale = !stale_.empty() && (lost_.empty() || stale_.least() <= lost_.least());
-    batch_.clear();
     if (from_stale) {
       look_around(stale_, State::stale, budget_);
     } else if (!lost_.empty()) {
-      // Every cluster needs a first search. After that, a search is the more useful the later it comes.
-      const Index live = space_.count() - std::ssize(merges);
-      look_around(lost_, State::lost, merges.empty() ? live : std::clamp<Index>(live / 16, 48, 1536));
-    } else {
-      size_cap_ *= 2;
-      std::swap(batch_, too_large_);
+      // A search is the more useful the later it comes.
+      look_around(lost_, State::lost, std::clamp<Index>(points_.live() / 16, 48, 1536));
     }
 
     const Index before = std::ssize(merges);
     for (const Id x : batch_) pair_off(x, merges);
     const auto made = std::span(merges).subspan(before);
-    space_.merge(made);
+    points_.merge(made);
     for (const Merge& merge : made) unsettle(merge);
     if (from_stale) adapt(std::ssize(made));
+    batch_.clear();
   }
 
  private:
@@ -130,7 +128,7 @@ class Rounds {
       states_[x] = State::settled;
       batch_.push_back(x);
     });
-    if (state == State::stale && space_.has_lists()) {
+    if (state == State::stale) {
       space_.recall(batch_);
     } else {
       space_.search(batch_);
@@ -139,6 +137,10 @@ class Rounds {
   }
 
   void file(Id x) {
+    if (height_ < infinity && points_.dissimilarity(space_[x].distance) > height_) {
+      states_[x] = State::gone;
+      return;
+    }
     if (space_[x].id != no_id) {
       followers_.add(x, space_[x].id);
       return;
@@ -150,14 +152,11 @@ class Rounds {
   // A neighbour y that has nobody closer than x need not have chosen x, which settles ties without a rule.
   void pair_off(Id x, Merges& merges) {
     if (states_[x] != State::settled) return;
-    const auto [y, distance] = space_[x];
+    const auto [distance, y, tied] = space_[x];
     if (states_[y] == State::gone) return;
     const bool mutual = states_[y] == State::settled && space_[y].id == x;
-    if (!mutual && (space_.on_tie() != OnTie::choose || space_[y].distance < distance)) return;
-    if (space_.size(x) + space_.size(y) > size_cap_) {
-      too_large_.push_back(x);
-      return;
-    }
+    if (!mutual && space_[y].distance < distance) return;
+    met_tie_ |= tied || !mutual || space_[y].tied;
     if (states_[y] == State::settled && !mutual) followers_.remove(y, space_[y].id);
     states_[x] = states_[y] = State::gone;
     merges.push_back({x, y, distance});
@@ -177,37 +176,36 @@ class Rounds {
     doubt(merge.b);
   }
 
-  // A round earns the next one some looks for each merge, and fewer the closer it comes to being sequential.
+  // The next round may search up to 16 clusters for each merge that this one made, and fewer if it made very few.
   void adapt(Index merged) {
     const Index earned = merged * std::min<Index>(2 + merged, 16);
     budget_ = merged > 0 ? earned : std::clamp<Index>(2 * std::ssize(batch_), 2, space_.count());
   }
 
+  PointSpace& points_;
   Neighborhood& space_;
   std::vector<State> states_;
   Followers followers_;
   Backlog stale_;
   Backlog lost_;
   std::vector<Id> batch_;
-  std::vector<Id> too_large_;
   Index budget_;
-  double size_cap_;
+  double height_;
+  bool met_tie_ = false;
 };
 
 }  // namespace
 
-Merges reciprocal_rounds(Neighborhood& space, const RoundLimits& limits, Team& team) {
+RoundsMade reciprocal_rounds(PointSpace& space, double height, Team& team) {
   Merges merges;
-  merges.reserve(space.count());
-  Rounds rounds(space, limits.size_cap);
-  while (space.count() - std::ssize(merges) > limits.target && rounds.has_work() &&
-         rounds.size_cap() <= limits.last_cap) {
-    const bool first = merges.empty();
+  merges.reserve(space.live());
+  const auto count = static_cast<double>(space.live());
+  Rounds rounds(space, height);
+  while (space.live() > 1 && rounds.has_work() && !space.is_ready_to_contract()) {
     rounds.play(merges);
-    if (first && space.on_tie() == OnTie::give_up_readily) require_few_close_heights(merges);
-    team.report(static_cast<double>(merges.size()) / space.count());
+    team.report(static_cast<double>(merges.size()) / count);
   }
-  return merges;
+  return {std::move(merges), rounds.met_tie()};
 }
 
 }  // namespace fasthclust

@@ -9,7 +9,9 @@
 #include "distance/stored_matrix.hpp"
 #include "distance/strips.hpp"
 #include "simd/dispatch.hpp"
+#include "simd/distance_kernels.hpp"
 #include "simd/row_kernels.hpp"
+#include "support/atomic_min.hpp"
 #include "support/buffer.hpp"
 
 namespace fasthclust {
@@ -22,57 +24,96 @@ const double* as_doubles(const float* values, Index count, double* scratch) {
   return scratch;
 }
 
+// Values within this range can be squared, and multiplied by two cluster sizes.
+constexpr double least_in_range = 0x1p-480;
+constexpr double greatest_in_range = 0x1p470;
+
+// The median of the distinct magnitudes in a sample, so that neither a few huge values nor one that fills most of the
+// matrix can move it.
+double typical_size(const Dissimilarities& source) {
+  constexpr Index sample = 256;
+  const Index n = source.size();
+  std::vector<double> sizes;
+  for (Index k = 0; k < std::min(sample, pair_count(n)); ++k) {
+    const Index i = k * 7919 % n;
+    const Index j = (i + 1 + (k + k / n) * 104'729 % (n - 1)) % n;
+    const double size = std::abs(source.pair(static_cast<Id>(i), static_cast<Id>(j)));
+    if (size > 0 && size < infinity) sizes.push_back(size);
+  }
+  std::ranges::sort(sizes);
+  sizes.erase(std::unique(sizes.begin(), sizes.end()), sizes.end());
+  if (sizes.empty()) return 0;
+  const double median = sizes[(sizes.size() - 1) / 2];
+  return sizes.size() > 2 ? median : std::min(median, 1.0);
+}
+
 struct Extremes {
   BadPair lowest{0, 0, infinity};
-  double highest = -infinity;
+  double greatest_magnitude = 0;
   double least_magnitude = infinity;  // of the values that are not zero
 };
 
-// Rounding leaves negatives that are tiny beside the other values, or beside the 1 in 1 - correlation.
-bool is_rounding_error(double negative, double highest, const Dissimilarities& source) {
-  const bool single = source.stored() != nullptr && std::holds_alternative<const float*>(source.stored()->values());
-  const double unit = single ? std::numeric_limits<float>::epsilon() : std::numeric_limits<double>::epsilon();
-  return -negative <= 16 * unit * highest || (-negative >= unit / 4 && -negative <= 16 * unit);
+}  // namespace
+
+// Rounding leaves negatives that are tiny beside the other values, or a few steps of the numbers around the 1 in
+// 1 - correlation.
+bool CheckedView::is_rounding_error(double negative) const {
+  const StoredMatrix* matrix = original_->stored();
+  const bool single = matrix != nullptr && std::holds_alternative<const float*>(matrix->values());
+  const double steps = -negative * (single ? 0x1p25 : 0x1p54);  // in quarters of the machine epsilon
+  if (steps <= 64 && steps == std::floor(steps)) return true;
+  if (atomic_read(typical_) < 0) as_atomic(typical_).store(typical_size(*original_), std::memory_order_relaxed);
+  return steps <= 64 * atomic_read(typical_);
 }
 
-}  // namespace
+const double* CheckedView::without_rounding_errors(const double* values, Index count, double* out) const {
+  // Above this, a negative value is certain to be real.
+  const double doubtful = atomic_read(typical_) < 0 ? infinity : 0x1p-19 * std::max(1.0, atomic_read(typical_));
+  for (Index k = 0; k < count; ++k) {
+    double value = values[k];
+    if ((value < 0) & (-value <= doubtful) && is_rounding_error(value)) value = 0;
+    if (for_squares_ && value < 0) throw OutOfRange();
+    out[k] = value;
+  }
+  if (is_in_range_) return out;
+  const Magnitudes sizes = kernels<DistanceKernels>().magnitudes(out, count);
+  if (sizes.has_nan || sizes.least < least_in_range || sizes.greatest > greatest_in_range) throw OutOfRange();
+  return out;
+}
 
 CheckedView CheckedView::trusting() const {
   CheckedView result = *this;
-  result.inspected_ = true;
+  result.trusts_ = true;
   return result;
 }
 
-CheckedView CheckedView::inspected(bool squared, Team& team) const {
-  CheckedView result = CheckedView(*source_).trusting();
+CheckedView CheckedView::rescaled(Team& team) const {
   std::vector<Extremes> seen(team.size());
-  result.for_each_run(team, [&](Id row, Id column, std::span<const double> values, int thread) {
-    Extremes own = seen[thread];
-    for (const double value : values) {
-      if (!std::isfinite(value)) throw BadPair(row, column, value);
-      if (value < own.lowest.value) own.lowest = BadPair(row, column, value);
-      own.highest = std::max(own.highest, value);
-      if (value != 0) own.least_magnitude = std::min(own.least_magnitude, std::abs(value));
-      ++column;
-    }
-    seen[thread] = own;
-  });
+  CheckedView(*source_).trusting().for_each_run(
+      team, [&](Id row, Id column, std::span<const double> values, int thread) {
+        Extremes own = seen[thread];
+        for (const double value : values) {
+          if (!std::isfinite(value)) throw BadPair(row, column, value);
+          if (value < own.lowest.value) own.lowest = BadPair(row, column, value);
+          if (value > 0 || (value < 0 && !is_rounding_error(value))) {
+            own.greatest_magnitude = std::max(own.greatest_magnitude, std::abs(value));
+            own.least_magnitude = std::min(own.least_magnitude, std::abs(value));
+          }
+          ++column;
+        }
+        seen[thread] = own;
+      });
   const BadPair lowest = std::ranges::min(seen, {}, [](const Extremes& e) { return e.lowest.value; }).lowest;
-  const double highest = std::ranges::max(seen, {}, &Extremes::highest).highest;
+  const double magnitude = std::ranges::max(seen, {}, &Extremes::greatest_magnitude).greatest_magnitude;
   const double least_magnitude = std::ranges::min(seen, {}, &Extremes::least_magnitude).least_magnitude;
+  if (for_squares_ && lowest.value < 0 && !is_rounding_error(lowest.value)) throw BadPair(lowest);
 
-  if (lowest.value < 0 && is_rounding_error(lowest.value, highest, *source_)) {
-    result.floor_ = 0;
-  } else if (lowest.value < 0) {
-    if (squared) throw BadPair(lowest);
-    result.has_negatives_ = true;
-  }
-  const double magnitude = std::max(highest, -lowest.value);
+  CheckedView result = *this;
+  result.is_in_range_ = true;
   if (magnitude == 0) return result;
   // Leaves room to multiply by two cluster sizes, after any squaring.
-  const int room = squared ? 470 : 950;
-  result.exponent_ = std::min(room - std::ilogb(magnitude), squared ? 1000 : 0);
-  if (result.exponent_ + std::ilogb(least_magnitude) < (squared ? -500 : result.exponent_ < 0 ? -1000 : -1100)) {
+  result.exponent_ = std::min((for_squares_ ? 470 : 950) - std::ilogb(magnitude), for_squares_ ? 1000 : 0);
+  if (result.exponent_ + std::ilogb(least_magnitude) < (for_squares_ ? -500 : result.exponent_ < 0 ? -1000 : -1100)) {
     throw std::overflow_error("the dissimilarities span too many orders of magnitude for this method in float64");
   }
   return result;
@@ -84,23 +125,30 @@ CheckedView CheckedView::squaring(bool square) const {
   return result;
 }
 
-CheckedView CheckedView::on(const Dissimilarities& source) const {
+CheckedView CheckedView::on(const Dissimilarities& copy) const {
   CheckedView result = *this;
-  result.source_ = &source;
+  result.source_ = &copy;
   return result;
 }
 
 const double* CheckedView::prepare(const double* values, Index count, double* out) const {
   const auto& kernel = kernels<RowKernels>();
-  if (!inspected_ && !kernel.within(values, count, 0x1p-480, 0x1p470)) throw OutOfRange();
-  if (is_plain()) return values;
-  kernel.transform(values, count, floor_, exponent_ == 0 ? 1 : std::ldexp(1.0, exponent_), square_, out);
+  if (!trusts_ && !kernel.within(values, count, least_in_range, greatest_in_range)) {
+    values = without_rounding_errors(values, count, out);
+  }
+  if (!square_ && exponent_ == 0) return values;
+  kernel.transform(values, count, exponent_ == 0 ? 1 : std::ldexp(1.0, exponent_), square_, out);
   return out;
 }
 
 double CheckedView::pair(Id i, Id j) const {
   double value = source_->pair(i, j);
-  return *prepare(&value, 1, &value);
+  return trusts_ ? converted(value) : *prepare(&value, 1, &value);
+}
+
+double CheckedView::converted(double height) const {
+  const double scaled = exponent_ == 0 ? height : std::ldexp(height, exponent_);
+  return square_ ? scaled * std::abs(scaled) : scaled;
 }
 
 double CheckedView::restore(double height) const {

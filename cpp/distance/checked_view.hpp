@@ -10,9 +10,10 @@
 
 namespace fasthclust {
 
-// An unchecked view met a value that is negative, not finite, huge or tiny. The job starts again with `inspected()`.
+// A view met a value that it cannot use as it is. `rescaled` gives one that can, or says which pair is at fault.
 struct OutOfRange : std::exception {};
 
+// Negative values of rounding size, which are usual in 1 - correlation, are read as 0.
 class CheckedView {
  public:
   // Takes the dissimilarities from `row` to the observations `begin`, `begin + 1`, ...
@@ -20,22 +21,23 @@ class CheckedView {
 
   static constexpr Index longest_run = 1024;
 
-  explicit CheckedView(const Dissimilarities& source) : source_(&source) {}
+  // `for_squares` says that the linkage squares the values, so that true negatives are refused.
+  explicit CheckedView(const Dissimilarities& source, bool for_squares = false)
+      : source_(&source), original_(&source), for_squares_(for_squares) {}
 
-  // Looks at every value. The result sets negatives of rounding size to zero and rescales by a power of two.
-  // `squared` says that the linkage squares its input, so that it refuses true negatives.
-  CheckedView inspected(bool squared, Team& team) const;
+  // Looks at every value, and multiplies by a power of two that brings them all into range.
+  CheckedView rescaled(Team& team) const;
 
   CheckedView squaring(bool square) const;
-  CheckedView on(const Dissimilarities& source) const;
 
-  // Checks nothing: for values that have been read before, or that cannot be unusual.
+  // The same view of a copy of the values.
+  CheckedView on(const Dissimilarities& copy) const;
+
+  // Checks nothing: for values that cannot be negative or out of range.
   CheckedView trusting() const;
 
   const Dissimilarities& source() const { return *source_; }
   Index size() const { return source_->size(); }
-  bool is_plain() const { return !square_ && floor_ < 0 && exponent_ == 0; }
-  bool has_negatives() const { return has_negatives_; }
 
   // Returns the prepared values: `values` itself, or else `out`, which may be the same array.
   const double* prepare(const double* values, Index count, double* out) const;
@@ -48,16 +50,22 @@ class CheckedView {
   // Streams every pair i < j once. One thread gets all the runs of a row, from left to right.
   void for_each_run(Team& team, const RunVisitor& visit) const;
 
-  // The height in the caller's units.
+  // A height from the source's units to the view's, and back.
+  double converted(double height) const;
   double restore(double height) const;
 
  private:
+  bool is_rounding_error(double negative) const;
+  const double* without_rounding_errors(const double* values, Index count, double* out) const;
+
   const Dissimilarities* source_;
-  bool inspected_ = false;
-  bool has_negatives_ = false;
+  const Dissimilarities* original_;
+  bool for_squares_;
+  bool trusts_ = false;
+  bool is_in_range_ = false;
   bool square_ = false;
-  double floor_ = -infinity;
   int exponent_ = 0;
+  mutable double typical_ = -1;  // the size of the values, once a negative one has asked for it
 };
 
 }  // namespace fasthclust

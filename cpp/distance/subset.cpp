@@ -31,10 +31,4 @@ std::unique_ptr<Columns> Subset::columns(std::span<const Id> ids) const {
   return std::make_unique<SubsetColumns>(whole_, members_, ids);
 }
 
-std::vector<Id> even_sample(Index n, Index count) {
-  std::vector<Id> ids(count);
-  for (Index k = 0; k < count; ++k) ids[k] = static_cast<Id>(k * n / count + k * k * 7919 % 10007 % (n / count));
-  return ids;
-}
-
 }  // namespace fasthclust

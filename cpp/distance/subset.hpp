@@ -22,7 +22,4 @@ class Subset final : public Dissimilarities {
   std::span<const Id> members_;
 };
 
-// One observation from each of `count` stretches of the n, at offsets that follow no period of the data.
-std::vector<Id> even_sample(Index n, Index count);
-
 }  // namespace fasthclust

@@ -33,6 +33,11 @@ constexpr Update linear_form(Update rule) {
   return rule == Update::median ? Update::linear_median : rule;
 }
 
+// The share of a merged cluster's weight that comes from one part.
+constexpr double share_of(Update rule, double size, double other_size) {
+  return rule == Update::weighted || rule == Update::linear_median ? 0.5 : size / (size + other_size);
+}
+
 // The sizes of the clusters in the lower and the higher slot, and their dissimilarity.
 struct Join {
   double lower_size;
@@ -79,6 +84,10 @@ auto with_rule(Update rule, const Body& body) {
     if (rule != First) return with_rule<static_cast<Update>(static_cast<int>(First) + 1)>(rule, body);
   }
   return body.template operator()<First>();
+}
+
+inline double updated(Update rule, double a, double b, double r, const Join& join) {
+  return with_rule(rule, [&]<Update Rule> { return updated<Rule>(a, b, r, join); });
 }
 
 }  // namespace fasthclust

@@ -5,12 +5,12 @@
 #include <stdexcept>
 #include <vector>
 
-#include "cluster.hpp"
 #include "distance/subset.hpp"
 #include "graph/bridges.hpp"
 #include "graph/contraction.hpp"
 #include "graph/edge_costs.hpp"
 #include "graph/ward.hpp"
+#include "strategies/plan.hpp"
 #include "support/resources.hpp"
 
 namespace fasthclust {

@@ -12,27 +12,27 @@
 
 namespace fasthclust {
 
-Summary::Roster::Roster(const Summary& summary, std::span<const Id> ids) {
+ContractedMatrix::Roster::Roster(const Members& members, std::span<const Id> ids) {
   for (const Id id : ids) {
-    for (Id i = summary.clusters_[id]; i != no_id; i = summary.members_.next(i)) {
-      observations.push_back(i);
-      weights.push_back(summary.members_.weight(i));
+    for (const Members::Member& member : members[id]) {
+      observations.push_back(member.observation);
+      weights.push_back(member.weight);
       owners.push_back(static_cast<Id>(starts.size() - 1));
     }
     starts.push_back(std::ssize(observations));
   }
 }
 
-class Summary::ClusterColumns final : public Columns {
+class ContractedMatrix::ClusterColumns final : public Columns {
  public:
-  ClusterColumns(const Summary& summary, std::span<const Id> ids, Team& team)
-      : summary_(summary),
-        roster_(summary, ids),
-        columns_(columns_in_strips(summary.view_.source(), roster_.observations, team)) {}
+  ClusterColumns(const ContractedMatrix& matrix, std::span<const Id> ids, Team& team)
+      : matrix_(matrix),
+        roster_(matrix.members_, ids),
+        columns_(columns_in_strips(matrix.source_, roster_.observations, team)) {}
 
   void distances(std::span<const Id> ids, Index begin, Index end, double* out, Index stride) const override {
-    const Roster rows(summary_, ids);
-    with_fold(summary_.members_.rule(), [&]<Fold Kind> {
+    const Roster rows(matrix_.members_, ids);
+    with_fold(matrix_.members_.rule(), [&]<Fold Kind> {
       for (Index r = 0; r < std::ssize(ids); ++r) std::fill_n(out + r * stride, end - begin, 0.0);
       const Index last = roster_.starts[end];
       for (Index left = roster_.starts[begin] / alignment * alignment; left < last; left += tile_columns) {
@@ -56,15 +56,14 @@ class Summary::ClusterColumns final : public Columns {
     const Index count = std::ssize(rows.observations);
     for (Index k = 0; k < count; ++k) {
       if (k % tile_rows == 0) {
-        summary_.team_.checkpoint();
+        matrix_.team_.checkpoint();
         const auto band = std::span(rows.observations).subspan(k, std::min(tile_rows, count - k));
         columns_->distances(band, left, right, tile.data(), tile_columns);
       }
       const Id owner = rows.owners[k];
       if (k == rows.starts[owner]) sums.fill(0);
       double* values = &tile[k % tile_rows * tile_columns];
-      kernel.fold(summary_.members_.rule(), summary_.view_.prepare(values, right - left, values), rows.weights[k],
-                  right - left, sums.data());
+      kernel.fold(matrix_.members_.rule(), values, rows.weights[k], right - left, sums.data());
       if (k + 1 < rows.starts[owner + 1]) continue;
       double* results = out + owner * stride;
       for (Index j = first, column = roster_.owners[first]; j < right; ++column, ++results) {
@@ -77,31 +76,29 @@ class Summary::ClusterColumns final : public Columns {
     }
   }
 
-  const Summary& summary_;
+  const ContractedMatrix& matrix_;
   Roster roster_;
   std::unique_ptr<Columns> columns_;
 };
 
-Summary::Summary(const CheckedView& view, const Members& members, const Team& team)
-    : view_(view), members_(members), team_(team) {
-  for (Id x = 0; x < members.count(); ++x) {
-    if (members.is_live(x)) clusters_.push_back(x);
-  }
-  std::ranges::stable_sort(clusters_, std::greater(), [&](Id x) { return members.size(x); });
+double ContractedMatrix::pair(Id i, Id j) const {
+  double result = 0;
+  columns({&j, 1})->distances({&i, 1}, 0, 1, &result, 1);
+  return result;
 }
 
-std::unique_ptr<Columns> Summary::columns(std::span<const Id> ids) const {
+std::unique_ptr<Columns> ContractedMatrix::columns(std::span<const Id> ids) const {
   Team alone = team_.solo();
   return std::make_unique<ClusterColumns>(*this, ids, alone);
 }
 
-Buffer<double> Summary::condensed(Team& team) const {
+Buffer<double> ContractedMatrix::condensed(Team& team) const {
   constexpr Index most_clusters = 32;
   constexpr double enough_observations = 128;
   const Index count = size();
   std::vector<Index> tops;
   double observations = infinity;
-  for (Index c = 0; c < count; observations += members_.size(clusters_[c++])) {
+  for (Index c = 0; c < count; observations += std::ssize(members_[c++])) {
     if (observations < enough_observations && c - tops.back() < most_clusters) continue;
     tops.push_back(c);
     observations = 0;
@@ -128,15 +125,9 @@ Buffer<double> Summary::condensed(Team& team) const {
   return values;
 }
 
-double Summary::cost() const {
-  const double mean_size = static_cast<double>(view_.size()) / size();
-  return view_.source().cost() * mean_size * mean_size;
-}
-
-std::vector<double> Summary::sizes() const {
-  std::vector<double> result(size());
-  std::ranges::transform(clusters_, result.begin(), [&](Id x) { return members_.size(x); });
-  return result;
+double ContractedMatrix::cost() const {
+  const double mean_size = static_cast<double>(members_.total()) / size();
+  return source_.cost() * mean_size * mean_size;
 }
 
 }  // namespace fasthclust

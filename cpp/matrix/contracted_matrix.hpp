@@ -2,27 +2,26 @@
 
 #include <vector>
 
+#include "distance/dissimilarities.hpp"
 #include "matrix/members.hpp"
 #include "support/buffer.hpp"
 
 namespace fasthclust {
 
-// The live clusters as observations of a smaller problem. A dissimilarity costs one pass over the pairs across two
+// Clusters as the observations of a smaller problem. A dissimilarity costs one pass over the pairs across two
 // clusters, and is symmetric only up to rounding.
-class Summary final : public Dissimilarities {
+class ContractedMatrix final : public Dissimilarities {
  public:
-  Summary(const CheckedView& view, const Members& members, const Team& team);
+  ContractedMatrix(const Dissimilarities& source, const Members& members, const Team& team)
+      : source_(source), members_(members), team_(team) {}
 
-  Index size() const override { return std::ssize(clusters_); }
-  double pair(Id i, Id j) const override { return members_.distance(clusters_[i], clusters_[j], infinity); }
+  Index size() const override { return members_.count(); }
+  double pair(Id i, Id j) const override;
   std::unique_ptr<Columns> columns(std::span<const Id> ids) const override;
   double cost() const override;
 
   // All the dissimilarities. Unlike `pairwise`, it wastes nothing on the diagonal, where the large clusters meet.
   Buffer<double> condensed(Team& team) const;
-
-  std::span<const Id> clusters() const { return clusters_; }
-  std::vector<double> sizes() const;
 
  private:
   // The observations of some clusters, one cluster after another.
@@ -32,14 +31,13 @@ class Summary final : public Dissimilarities {
     std::vector<double> weights;
     std::vector<Id> owners;  // the place of each one's cluster
 
-    Roster(const Summary& summary, std::span<const Id> ids);
+    Roster(const Members& members, std::span<const Id> ids);
   };
   class ClusterColumns;
 
-  const CheckedView& view_;
+  const Dissimilarities& source_;
   const Members& members_;
   const Team& team_;
-  std::vector<Id> clusters_;  // by falling size, which makes the loops over members predictable
 };
 
 }  // namespace fasthclust

@@ -1,70 +1,43 @@
 #include "matrix/members.hpp"
 
 #include <algorithm>
-#include <array>
+#include <numeric>
 #include <utility>
-
-#include "formulas/fold.hpp"
-#include "support/union_find.hpp"
 
 namespace fasthclust {
 
-Members::Members(const CheckedView& view, Update rule, const Merges& merges, bool zero_joins_copies)
-    : view_(view), rule_(rule), next_(view.size(), no_id), weights_(view.size(), 1), sizes_(view.size(), 1) {
-  struct Split {
-    Id gone;
-    Id kept;
-    double gone_share;
-    double kept_share;
-  };
-  std::vector<Split> splits;
-  UnionFind heirs(count());
-  for (const Merge& step : merges) {
-    Id gone = heirs.find(step.a);
-    Id kept = heirs.find(step.b);
-    if (sizes_[gone] > sizes_[kept]) std::swap(gone, kept);
-    if (step.height != 0 || !zero_joins_copies) {
-      const double p = sizes_[gone];
-      const double q = sizes_[kept];
-      splits.push_back({gone, kept, share_of(rule_, p, q), share_of(rule_, q, p)});
-      Id last = gone;
-      while (next_[last] != no_id) last = next_[last];
-      next_[last] = std::exchange(next_[kept], gone);
-    }
-    sizes_[kept] += std::exchange(sizes_[gone], 0);
-    heirs.attach(gone, kept);
+Members::Members(Update rule, std::span<const Id> rows, std::span<const Id> copies, const Merges& merges)
+    : rule_(rule), members_(rows.size()) {
+  const Index n = std::ssize(rows);
+  std::vector<double> sizes(n, 1);
+  for (Index x = 0; x < n && !copies.empty(); ++x) sizes[x] = copies[rows[x]];
+  std::vector<Id> counts(n, 1);
+  std::vector<std::pair<double, double>> shares;
+  for (const auto [gone, kept, height] : merges) {
+    shares.emplace_back(share_of(rule, sizes[gone], sizes[kept]), share_of(rule, sizes[kept], sizes[gone]));
+    sizes[kept] += std::exchange(sizes[gone], 0);
+    counts[kept] += counts[gone];
   }
-  // From the top down, a weight is touched once for each merge, and not once for each member.
-  for (auto split = splits.rbegin(); rule_ != Update::complete && split != splits.rend(); ++split) {
-    weights_[split->gone] = weights_[split->kept] * split->gone_share;
-    weights_[split->kept] *= split->kept_share;
+  for (Id x = 0; x < n; ++x) {
+    if (sizes[x] > 0) ids_.push_back(x);
   }
-}
+  std::ranges::stable_sort(ids_, std::greater(), [&](Id x) { return counts[x]; });
 
-double Members::distance(Id a, Id b, double /*limit*/) const {
-  if (a > b) std::swap(a, b);
-  return with_fold(rule_, [&]<Fold Kind> {
-    // Reading a batch of pairs before using any lets their cache misses overlap.
-    constexpr Index batch = 16;
-    std::array<double, batch> values{};
-    std::array<double, batch> weights{};
-    Index count = 0;
-    double result = 0;
-    const auto flush = [&] {
-      view_.prepare(values.data(), count, values.data());
-      for (Index k = 0; k < count; ++k) result = folded<Kind>(result, values[k], weights[k]);
-      count = 0;
-    };
-    for (Id i = a; i != no_id; i = next_[i]) {
-      for (Id j = b; j != no_id; j = next_[j]) {
-        values[count] = view_.source().pair(i, j);
-        weights[count] = weights_[i] * weights_[j];
-        if (++count == batch) flush();
-      }
-    }
-    flush();
-    return result;
-  });
+  std::vector<Index> places(n);
+  for (const Id x : ids_) {
+    places[x] = starts_.back();
+    starts_.push_back(starts_.back() + counts[x]);
+    sizes_.push_back(sizes[x]);
+  }
+  // From the top down, each merge splits a range and a weight.
+  std::vector<double> weights(n, 1);
+  for (Index m = std::ssize(merges) - 1; m >= 0; --m) {
+    const auto [gone, kept, height] = merges[m];
+    places[gone] = places[kept] + (counts[kept] -= counts[gone]);
+    weights[gone] = weights[kept] * shares[m].first;
+    weights[kept] *= shares[m].second;
+  }
+  for (Index x = 0; x < n; ++x) members_[places[x]] = {rows[x], weights[x]};
 }
 
 }  // namespace fasthclust

@@ -1,40 +1,44 @@
-// Clusters as lists of observations, for any dissimilarities. Unrolling Lance and Williams's updates gives each
+// Clusters as lists of observations. Unrolling Lance and Williams's updates gives complete, average and weighted
 // linkage directly: the greatest or a weighted mean of the pairs across two clusters.
 #pragma once
 
 #include <span>
 #include <vector>
 
-#include "distance/checked_view.hpp"
-#include "spaces/clusters.hpp"
+#include "formulas/lance_williams.hpp"
 #include "tree/merges.hpp"
 
 namespace fasthclust {
 
-class Members final : public Clusters {
+// The clusters that some merges leave, by falling number of members.
+class Members {
  public:
-  // The clusters after `merges`, which name them by any member. If those at height 0 join copies of one point, one list
-  // stands for both clusters, and copies cost nothing later.
-  Members(const CheckedView& view, Update rule, const Merges& merges, bool zero_joins_copies);
+  struct Member {
+    Id observation;
+    double weight;  // A cluster's add up to 1.
+  };
+
+  // Cluster x starts as `copies[rows[x]]` copies of observation `rows[x]`, or as one if `copies` is empty.
+  // In each merge, `a` is gone and `b` is kept.
+  Members(Update rule, std::span<const Id> rows, std::span<const Id> copies, const Merges& merges);
 
   Update rule() const { return rule_; }
-  Index count() const override { return std::ssize(next_); }
-  double size(Id x) const override { return sizes_[x]; }
+  Index count() const { return std::ssize(ids_); }
+  Index total() const { return std::ssize(members_); }
+  std::span<const Member> operator[](Index c) const {
+    return {&members_[starts_[c]], members_.data() + starts_[c + 1]};
+  }
 
-  // For complete, average and weighted linkage, and for any between two observations.
-  double distance(Id a, Id b, double limit) const override;
-
-  // A cluster's list starts at the observation that names it, and ends with no_id. Its weights add up to 1.
-  Id next(Id observation) const { return next_[observation]; }
-  double weight(Id observation) const { return weights_[observation]; }
-  bool is_live(Id x) const { return sizes_[x] > 0; }
+  // What the merges call each cluster, and its size with all copies.
+  std::span<const Id> ids() const { return ids_; }
+  std::span<const double> sizes() const { return sizes_; }
 
  private:
-  const CheckedView& view_;
   Update rule_;
-  std::vector<Id> next_;
-  std::vector<double> weights_;
+  std::vector<Id> ids_;
   std::vector<double> sizes_;
+  std::vector<Index> starts_{0};
+  std::vector<Member> members_;
 };
 
 }  // namespace fasthclust

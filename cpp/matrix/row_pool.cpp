@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "distance/stored_matrix.hpp"
+#include "formulas/ties.hpp"
 #include "simd/dispatch.hpp"
 #include "support/prefetch.hpp"
 
@@ -18,12 +19,11 @@ constexpr Index longest_segment = 4096;
 
 }  // namespace
 
-RowPool::RowPool(const CheckedView& view, Update rule, std::span<const double> sizes, OnTie on_tie, Team& team)
+RowPool::RowPool(const CheckedView& view, Update rule, std::span<const double> sizes, Team& team)
     : view_(view),
       matrix_(view.source().stored()),
       kernels_(kernels<RowKernels>()),
       rule_(rule),
-      on_tie_(on_tie),
       team_(team),
       rows_(view.size()),
       members_(view.size()),
@@ -230,6 +230,22 @@ Neighbor RowPool::nearest(Id x) {
   return best;
 }
 
+// Each segment has its own nearest, so only the few that hold a rival need a second look.
+std::span<const Neighbor> RowPool::all_nearest(Id x) {
+  const double limit = widened(nearest(x).distance);
+  const double* values = rows_[x].values;
+  all_nearest_.clear();
+  for (const Segment& segment : segments_) {
+    if (segment.found.nearest.distance > limit) continue;
+    for (Least next{0, segment.begin - 1};;) {
+      next = kernels_.first_within(values, sizes_.data(), limit, next.position + 1, segment.end);
+      if (next.position == segment.end) break;
+      all_nearest_.push_back({slots_[next.position], next.value});
+    }
+  }
+  return all_nearest_;
+}
+
 // Distances between observations never change. So an observation need not read its row again while the nearest one
 // that it found there is still alone, or while a merged cluster is nearer than that was.
 std::optional<Neighbor> RowPool::recall_nearest_above(Id x) const {
@@ -296,13 +312,8 @@ void RowPool::fuse(const Fusion& fusion, Segment& segment) {
   const Index begin = segment.begin;
   retire(lower, segment);
   retire(higher, segment);
-  for (const Refresh* work : {&lower, &higher}) {
-    refresh(*work, segment);
-    if (on_tie_ != OnTie::choose &&
-        within_rounding(height, kernels_.least(work->values, sizes_.data(), begin, segment.end).value)) {
-      throw Tie();
-    }
-  }
+  refresh(lower, segment);
+  refresh(higher, segment);
   double* values = (kept == lower.slot ? lower : higher).values;
   kernels_.update(rule_, {lower.old.size, higher.old.size, height}, lower.values + begin, higher.values + begin,
                   &sizes_[begin], segment.end - begin, values + begin);

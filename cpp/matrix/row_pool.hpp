@@ -15,7 +15,6 @@
 
 #include "distance/checked_view.hpp"
 #include "formulas/lance_williams.hpp"
-#include "formulas/ties.hpp"
 #include "matrix/row_arena.hpp"
 #include "matrix/rows.hpp"
 #include "simd/row_kernels.hpp"
@@ -25,8 +24,8 @@ namespace fasthclust {
 
 class RowPool final : public Rows {
  public:
-  // `sizes` may be empty. Unless it may choose, `merge` throws Tie if either cluster has another as near.
-  RowPool(const CheckedView& view, Update rule, std::span<const double> sizes, OnTie on_tie, Team& team);
+  // `sizes` may be empty.
+  RowPool(const CheckedView& view, Update rule, std::span<const double> sizes, Team& team);
 
   // The most that a pool of n clusters can take, whatever the data.
   static double most_bytes(Index n);
@@ -39,6 +38,9 @@ class RowPool final : public Rows {
   std::vector<Neighbor> start_greedy() override;
   void set_ceiling(Id x, double ceiling) override { ceilings_[position_of(x)] = ceiling; }
   const Merged& merge(Id gone, Id kept, double height) override;
+
+  // The clusters within rounding of the nearest. The result lasts until the next call.
+  std::span<const Neighbor> all_nearest(Id x);
 
  private:
   static constexpr Id dead = -1;
@@ -119,7 +121,6 @@ class RowPool final : public Rows {
   const StoredMatrix* matrix_;
   const RowKernels& kernels_;
   Update rule_;
-  OnTie on_tie_;
   Team& team_;
   Index length_ = 0;                        // of a row in this epoch, with padding
   std::vector<Row> rows_;                   // by slot
@@ -137,6 +138,7 @@ class RowPool final : public Rows {
   Index pooled_count_ = 0;
   RowArena arena_;
   Merged merged_;
+  std::vector<Neighbor> all_nearest_;
   // By slot: the nearest higher observation at the last scan, or no_id and a bound on its distance.
   std::vector<Neighbor> singles_above_;
   std::vector<Id> cached_singles_;  // the observations that have a row, oldest first

@@ -17,7 +17,13 @@ class Rows {
     std::vector<Neighbor> undercut;  // the lower slots that are now strictly under their ceiling, in order
   };
 
+  using Distance = double;
+
   virtual ~Rows() = default;
+
+  // These rows hold the peer's own bits, so that comparing is simple and never too costly.
+  static bool before(double a, double b) { return a < b; }
+  static bool has_given_up() { return false; }
 
   virtual Index size() const = 0;
   virtual bool is_live(Id x) const = 0;

@@ -64,7 +64,7 @@ void KdTree::write_point(Index place) {
   const Entry point = entry(0, place);
   const Id x = place < counts_[0] ? ids_[place] : no_id;
   if (x != no_id) places_[x] = static_cast<Id>(place);
-  point.term() = x != no_id ? centroids_.term(x) : absent;
+  point.term() = x == no_id ? absent : radii_.empty() ? centroids_.term(x) : radii_[x];
   point.group() = x;
   for (Index k = 0; k < view_.features; ++k) point.lower(k) = x != no_id ? centroids_.center(x)[k] : absent;
 }
@@ -99,8 +99,11 @@ void KdTree::fit_ancestors(Index place) {
 }
 
 void KdTree::follow(std::span<const Merge> merges) {
-  for (const Merge& merge : merges) ids_[places_[merge.a]] = no_id;
-  live_ -= std::ssize(merges);
+  for (const Merge& merge : merges) {
+    if (merge.a == no_id) continue;
+    ids_[places_[merge.a]] = no_id;
+    --live_;
+  }
   if (2 * live_ < counts_[0]) {
     std::erase(ids_, no_id);
     sort_into_kd_order(centroids_.center(0), view_.features, ids_, team_);
@@ -109,14 +112,14 @@ void KdTree::follow(std::span<const Merge> merges) {
   }
   team_.for_ranges(std::ssize(merges), 1024, [&](Index begin, Index end, int) {
     for (const Merge& merge : merges.subspan(begin, end - begin)) {
-      write_point(places_[merge.a]);
+      if (merge.a != no_id) write_point(places_[merge.a]);
       write_point(places_[merge.b]);
     }
   });
   if (std::ssize(merges) * 2 * fan_out < counts_[0]) {
     for (const Merge& merge : merges) {
       fit_ancestors(places_[merge.b]);
-      if (places_[merge.a] / fan_out != places_[merge.b] / fan_out) fit_ancestors(places_[merge.a]);
+      if (merge.a != no_id && places_[merge.a] / fan_out != places_[merge.b] / fan_out) fit_ancestors(places_[merge.a]);
     }
     return;
   }
@@ -138,9 +141,22 @@ void KdTree::regroup(std::span<const Id> groups) {
   }
 }
 
-void KdTree::search(std::span<Probe* const> probes, int /*part*/, int /*parts*/) const {
+// The boxes only grow here. They shrink when a merge refits them.
+void KdTree::set_squared_radius(Id x, double square) {
+  radii_.resize(centroids_.count());
+  Index child = places_[x];
+  entry(0, child).term() = radii_[x] = square;
+  for (int level = 1; level < view_.level_count; ++level) {
+    double& greatest = entry(level, child /= fan_out).term();
+    if (greatest >= square) return;
+    greatest = square;
+  }
+}
+
+void KdTree::search(Probe& probe) const {
   team_.checkpoint();  // With a dozen features, a search may read most of the tree.
-  for (Probe* probe : probes) kernels_.search_tree(view_, centroids_.center(probe->id), places_[probe->id], *probe);
+  const double blur = centroids_.rule() == Update::single ? 0 : 0x1p-51;
+  kernels_.search_tree(view_, centroids_.center(probe.id), blur, places_[probe.id], probe);
 }
 
 }  // namespace fasthclust

@@ -1,23 +1,28 @@
-// The finder for few features. Its nodes have 16 children, which a search tests with one pass of vector code.
+// The spatial index for few features. Its nodes have 16 children, which a search tests with one pass of vector code.
 // Boxes follow the centres as they move, and the tree is built afresh when half of its clusters are gone.
 #pragma once
 
 #include <vector>
 
 #include "points/centroids.hpp"
-#include "spaces/finder.hpp"
+#include "tree/merges.hpp"
 
 namespace fasthclust {
 
-class KdTree final : public Finder {
+class KdTree {
  public:
   // The centroids must be in the order of `sort_into_kd_order`.
   KdTree(const Centroids& centroids, Team& team);
 
-  void search(std::span<Probe* const> probes, int part, int parts) const override;
-  Index place(Id x) const override { return places_[x]; }
-  void follow(std::span<const Merge> merges) override;
-  void regroup(std::span<const Id> groups) override;
+  // Offers the probe every cluster in its reach. Threads may search at once.
+  void search(Probe& probe) const;
+
+  // As in BatchSearch.
+  void follow(std::span<const Merge> merges);
+  void regroup(std::span<const Id> groups);
+
+  // Where the centroids have no terms: a reach with slope 1 then holds the clusters whose ball holds the probe.
+  void set_squared_radius(Id x, double square);
 
  private:
   // One child's column in its node. A point is a box whose edges are the same rows.
@@ -45,6 +50,7 @@ class KdTree final : public Finder {
   std::vector<Id> ids_;  // by place; no_id once gone
   Buffer<Id> places_;
   Index live_;
+  std::vector<double> radii_;  // by id; if there are any, they take the place of the terms
   std::vector<Index> counts_;  // of the children at each level
   Buffer<double> nodes_;
   KdView view_{};

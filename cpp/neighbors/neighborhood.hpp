@@ -2,15 +2,33 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "formulas/ties.hpp"
-#include "points/centroids.hpp"
-#include "spaces/finder.hpp"
-#include "spaces/shortlists.hpp"
+#include "support/atomic_min.hpp"
+#include "support/buffer.hpp"
 #include "support/neighbor.hpp"
-#include "support/union_find.hpp"
+#include "tree/merges.hpp"
 
 namespace fasthclust {
+
+// A nearest neighbour, or no_id and a lower bound on its distance.
+struct Nearest {
+  double distance = infinity;
+  Id id = no_id;
+  bool tied = false;  // whether another lies within rounding of it
+
+  double limit() const { return widened(distance); }
+
+  // Says whether the candidate is the new nearest. Of two equally near, that is the lower id.
+  bool consider(const Neighbor& candidate) {
+    const bool better =
+        candidate.distance < distance || (candidate.distance == distance && (id == no_id || candidate.id < id));
+    const bool close = id != no_id && are_close(candidate.distance, distance);
+    *this = better ? Nearest{candidate.distance, candidate.id, close} : Nearest{distance, id, tied || close};
+    return better;
+  }
+};
 
 class Neighborhood {
  public:
@@ -18,59 +36,45 @@ class Neighborhood {
   struct Scope {
     std::span<const Id> groups;  // not those of x's group
     std::span<double> limits;    // by group, with `groups`: not those farther than this, which each find lowers
+    bool ties_matter = true;     // otherwise `tied` may be missed
   };
 
-  // Searches with `finder`, which indexes `centroids`. It keeps shortlists of `list_length` entries, if that is not 0.
-  // Unless it may choose, it throws as soon as a cluster has two nearest neighbours.
-  Neighborhood(Centroids& centroids, Finder& finder, Index list_length, OnTie on_tie, Team& team);
-
-  // Can neither search nor merge, and knows only what follows from `lists`.
-  Neighborhood(const Clusters& clusters, Buffer<Shortlist> lists, OnTie on_tie, Team& team);
+  explicit Neighborhood(Index count, double least = 0) : known_(count, {least}) {}
+  virtual ~Neighborhood() = default;
 
   Index count() const { return known_.size(); }
-  double size(Id x) const { return clusters_.size(x); }
-  OnTie on_tie() const { return on_tie_; }
-  bool has_lists() const { return lists_.size() > 0; }
-  bool can_search() const { return finder_ != nullptr; }
-
-  // The nearest neighbour of x, or no_id and a lower bound on its distance.
-  const Neighbor& operator[](Id x) const { return known_[x]; }
+  const Nearest& operator[](Id x) const { return known_[x]; }
   void forget(Id x) { known_[x].id = no_id; }
 
-  void restrict(const Scope& scope);
+  virtual void restrict(const Scope& scope) { scope_ = scope; }
 
-  // Finds the neighbours that the shortlists can vouch for. That is cheap.
-  void recall(std::span<const Id> batch);
+  // Finds the neighbours, unless the scope's limits rule them out.
+  virtual void search(std::span<const Id> batch) = 0;
 
-  // Finds all the neighbours, unless `limits` rule them out. May reorder the batch.
-  void search(std::span<Id> batch);
+  // With candidate lists a search is costly, and this finds just the neighbours that the lists prove.
+  virtual void recall(std::span<const Id> batch) { search(batch); }
+  virtual bool has_lists() const { return false; }
 
-  // Merges disjoint pairs, after ordering each so that `a` is gone and `b` is kept.
-  void merge(std::span<Merge> merges);
+  // Appends the neighbours that are at most `limit` from x. Its nearest must be known, and `limit` within rounding.
+  virtual void within(Id x, double limit, std::vector<Neighbor>& found) = 0;
 
- private:
-  struct Best;
-  struct ExactProbe;
-  struct ListProbe;
+  // Follows merges of disjoint pairs, in which `a` is gone and `b` is kept.
+  virtual void merge(std::span<const Merge> /*merges*/) {}
 
+  // Follows Centroids::resize.
+  virtual void resize(Id /*x*/) {}
+
+ protected:
   Id group_of(Id x) const { return scope_.groups.empty() ? x : scope_.groups[x]; }
-  void accept(Id x, const Best& best);
-  void recall(Id x);
-  void search_exactly(std::span<const Id> batch);
-  void search_for_lists(std::span<const Id> batch);
-  void search_in_parts(Id x);
-  void merge_lists(const Merge& merge, const Join& join);
+  double limit_of(Id x) const { return scope_.limits.empty() ? infinity : atomic_read(scope_.limits[group_of(x)]); }
 
-  const Clusters& clusters_;
-  Centroids* centroids_ = nullptr;
-  Finder* finder_ = nullptr;
-  Index list_length_ = 0;
-  OnTie on_tie_;
-  Team& team_;
+  void accept(Id x, const Nearest& nearest) {
+    known_[x] = nearest;
+    if (nearest.id != no_id && !scope_.limits.empty()) atomic_min(scope_.limits[group_of(x)], nearest.distance);
+  }
+
   Scope scope_;
-  Buffer<Neighbor> known_;
-  Buffer<Shortlist> lists_;
-  UnionFind heirs_;
+  Buffer<Nearest> known_;
 };
 
 }  // namespace fasthclust

@@ -1,75 +1,72 @@
 #include "points/centroids.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <vector>
 
 #include "formulas/ties.hpp"
 #include "simd/dispatch.hpp"
 
 namespace fasthclust {
-namespace {
-
-// Covers the rounding in a bound, and the ties that a search has to see.
-constexpr double slack = 8 * rounding;
-
-// For each feature, an offset that can be taken from all its values without rounding (Sterbenz's lemma), or 0.
-std::vector<double> exact_offsets(const Embedding& points, std::span<const Id> rows, const Team& team) {
-  std::vector<double> offsets(points.points, points.points + points.features);
-  Index usable = points.features;
-  for (auto row = rows.begin(); row != rows.end() && usable > 0; ++row) {
-    team.checkpoint();
-    usable = 0;
-    for (Index k = 0; k < points.features; ++k) {
-      const double gap = points.points[*row * points.features + k] - offsets[k];
-      offsets[k] = 2 * std::abs(gap) < std::abs(offsets[k]) ? offsets[k] : 0;
-      usable += Index{offsets[k] != 0};
-    }
-  }
-  return offsets;
-}
-
-}  // namespace
 
 Centroids::Centroids(const Embedding& points, std::span<const Id> rows, std::span<const Id> copies, Update rule,
                      Team& team)
     : kernels_(kernels<SearchKernels>()),
+      points_(points),
+      rows_(rows),
       rule_(rule),
       features_(points.features),
       summaries_(std::ssize(rows)),
-      centers_(count() * features_),
-      residuals_(rule == Update::single ? 0 : centers_.size()) {
-  const std::vector<double> offsets = exact_offsets(points, rows, team);
-  team.for_ranges(count(), ceil_div(1 << 17, features_), [&](Index begin, Index end, int) {
-    for (Index x = begin; x < end; ++x) {
-      const double* point = points.points + rows[x] * features_;
-      const double size = copies.empty() ? 1 : copies[rows[x]];
-      double norm = 0;
-      for (Index k = 0; k < features_; ++k) {
-        const double value = centers_[x * features_ + k] = point[k] - offsets[k];
-        norm += value * value;
-      }
-      summaries_[x] = {size, rule == Update::linear_ward ? 1 / size : 0, rule == Update::single ? 0 : norm};
+      places_(has_few_features() ? 0 : count(), no_id),
+      // Only a merge of two points takes a new place, and pages that are never touched cost nothing.
+      centers_(features_ * (has_few_features()       ? count()
+                            : rule == Update::single ? 0
+                                                     : count() / 2)),
+      residuals_(rule == Update::single ? 0 : centers_.size()),
+      zeros_(features_, 0.0) {
+  team.for_ranges(count(), 1 << 13, [&](Index begin, Index end, int) {
+    for (auto x = static_cast<Id>(begin); x < end; ++x) {
+      summaries_[x] = {};
+      resize(x, copies.empty() ? 1 : copies[rows[x]]);
+      if (!has_few_features()) continue;
+      write_point(x, &centers_[x * features_]);
+      if (rule != Update::single) std::fill_n(&residuals_[x * features_], features_, 0.0);
     }
-    if (rule != Update::single) std::fill(&residuals_[begin * features_], residuals_.data() + end * features_, 0.0);
   });
 }
 
-double Centroids::squared_distance(Id a, Id b) const {
-  const double* x = center(a);
-  const double* y = center(b);
-  double sum = 0;
-  if (features_ >= features_worth_vectors) {
-    sum = kernels_.squared_distance(x, y, features_);
-    // Between centres this far apart, the residuals change only the last few bits.
-    if (sum >= 0x1p-10 * (summaries_[a].norm + summaries_[b].norm)) return sum;
-    sum = 0;
-  } else if (rule_ == Update::single) {
-    for (Index k = 0; k < features_; ++k) sum += (x[k] - y[k]) * (x[k] - y[k]);
-    return sum;
+void Centroids::resize(Id x, double size) {
+  summaries_[x].size = size;
+  if (rule_ == Update::linear_ward) summaries_[x].term = 1 / size;
+}
+
+void Centroids::write_center(Id x, double* out) const {
+  if (place(x) == no_id) return write_point(x, out);
+  std::copy_n(center(x), features_, out);
+}
+
+// The result lasts until this thread's next call for the same side.
+Centroids::Center Centroids::center_of(Id x, int side) const {
+  if (place(x) != no_id) {
+    return {center(x), rule_ == Update::single ? zeros_.data() : &residuals_[place(x) * features_]};
   }
+  thread_local std::vector<double> scratch;
+  scratch.resize(2 * features_);
+  double* point = &scratch[side * features_];
+  write_point(x, point);
+  return {point, zeros_.data()};
+}
+
+double Centroids::squared_distance(Id a, Id b) const {
+  const Center x = center_of(a, 0);
+  const Center y = center_of(b, 1);
+  if (!has_few_features()) {
+    const double sum = kernels_.squared_distance(x.rounded, y.rounded, features_);
+    // Between centres this far apart, the residuals change only the last few bits.
+    if (sum >= 0x1p98 * (summaries_[a].squared_residual + summaries_[b].squared_residual)) return sum;
+  }
+  double sum = 0;
   for (Index k = 0; k < features_; ++k) {
-    const double gap = (x[k] - y[k]) + (residuals_[a * features_ + k] - residuals_[b * features_ + k]);
+    const double gap = (x.rounded[k] - y.rounded[k]) + (x.residual[k] - y.residual[k]);
     sum += gap * gap;
   }
   return sum;
@@ -80,50 +77,37 @@ double Centroids::distance(Id a, Id b, double /*limit*/) const {
   return rule_ == Update::linear_ward ? 2 * squared_distance(a, b) / terms : squared_distance(a, b) - terms;
 }
 
-// How much the rounding of the centres can change a squared distance from x of at most `square`, beyond `slack`.
-double Centroids::blur(Id x, double square) const {
-  if (summaries_[x].norm <= 0x1p18 * square) return 0;
-  const double shift = rounding_of_center(x);
-  return (2 * std::sqrt(square) + shift) * shift;
-}
-
 Reach Centroids::reach(Id x, double limit) const {
   if (limit == infinity) return {};
-  const double widened = limit * (1 + slack);
-  if (rule_ == Update::linear_ward) return {widened / 2 * term(x) + blur(x, widened), widened / 2};
-  return {widened + term(x) + blur(x, widened), terms_are_squares() ? 1.0 : 0.0};
-}
-
-double Centroids::lower_bound(Id a, Id b, double square) const {
-  const double least = std::max(0.0, square - blur(a, std::max(square, 0.0)));
-  const double terms = term(a) + term(b);
-  return (1 - slack) * (rule_ == Update::linear_ward ? 2 * least / terms : least - terms);
+  const double safe = limit * (1 + 8 * rounding);  // covers the rounding in a bound, and the ties that must be seen
+  if (rule_ == Update::linear_ward) return {safe / 2 * term(x), safe / 2};
+  return {safe + term(x), terms_are_squares() ? 1.0 : 0.0};
 }
 
 void Centroids::merge(Id gone, Id kept) {
   Summary& summary = summaries_[kept];
   const double share = share_of(rule_, size(gone), size(kept));
   const double own_share = share_of(rule_, size(kept), size(gone));
-  summary.size += size(gone);
   if (terms_are_squares()) {
     summary.term = share * term(gone) + own_share * term(kept) - share * own_share * squared_distance(gone, kept);
-  } else if (rule_ == Update::linear_ward) {
-    summary.term = 1 / summary.size;
   }
-  double* high = &centers_[kept * features_];
-  double* low = &residuals_[kept * features_];
-  const double* other_high = center(gone);
-  const double* other_low = &residuals_[gone * features_];
+  resize(kept, size(gone) + size(kept));
+
+  const Center own = center_of(kept, 0);
+  const Center other = center_of(gone, 1);
+  if (place(kept) == no_id) places_[kept] = place(gone) != no_id ? places_[gone] : places_taken_++;
+  double* rounded = &centers_[place(kept) * features_];
+  double* residual = &residuals_[place(kept) * features_];
   for (Index k = 0; k < features_; ++k) {
-    const double step = low[k] + share * ((other_high[k] - high[k]) + (other_low[k] - low[k]));
+    const double start = own.rounded[k];
+    const double step = own.residual[k] + share * ((other.rounded[k] - start) + (other.residual[k] - own.residual[k]));
     // Knuth's two-sum: the rounded sum and exactly what it lost.
-    const double sum = high[k] + step;
-    const double step_taken = sum - high[k];
-    low[k] = (high[k] - (sum - step_taken)) + (step - step_taken);
-    high[k] = sum;
+    const double sum = start + step;
+    const double step_taken = sum - start;
+    residual[k] = (start - (sum - step_taken)) + (step - step_taken);
+    rounded[k] = sum;
   }
-  // Norms are convex, so this bounds the new one. It also covers what the residuals of the parts lost.
-  summary.norm = std::max(summary.norm, summaries_[gone].norm);
+  summary.squared_residual = kernels_.squared_distance(residual, zeros_.data(), features_);
 }
 
 }  // namespace fasthclust

@@ -6,74 +6,91 @@
 //   single, linear_centroid, linear_median   D
 #pragma once
 
-#include <algorithm>
-#include <cmath>
+#include <atomic>
 #include <span>
 
 #include "distance/dissimilarities.hpp"
+#include "formulas/lance_williams.hpp"
 #include "simd/search_kernels.hpp"
-#include "spaces/clusters.hpp"
 #include "support/buffer.hpp"
 #include "support/team.hpp"
 
 namespace fasthclust {
 
-class Centroids : public Clusters {
+class Centroids {
  public:
-  // With fewer, the features are added in order, which gives SciPy's bits between two observations.
-  static constexpr Index features_worth_vectors = 16;
-
-  // Cluster x starts as `copies[rows[x]]` copies of the point `rows[x]`.
+  // Cluster x starts as `copies[rows[x]]` copies of the point `rows[x]`, or as one if `copies` is empty.
+  // It refers to `rows`, and to what `points` refers to.
   Centroids(const Embedding& points, std::span<const Id> rows, std::span<const Id> copies, Update rule, Team& team);
+  virtual ~Centroids() = default;
 
   // The rule that the values of `distance` obey.
   virtual Update rule() const { return rule_; }
-  Index count() const final { return summaries_.size(); }
-  double size(Id x) const final { return summaries_[x].size; }
-  double distance(Id a, Id b, double limit) const override;
+  Index count() const { return summaries_.size(); }
+  Index features() const { return features_; }
+  double size(Id x) const { return summaries_[x].size; }
 
-  // Threads may merge disjoint pairs at once.
-  virtual void merge(Id gone, Id kept);
+  // Symmetric, bit for bit. Unless it is the closed form above, a result beyond `limit` may be only a lower bound.
+  virtual double distance(Id a, Id b, double limit) const;
+  virtual bool is_closed_form() const { return true; }
+
+  // A lower bound on `distance`, from one on the closed form.
+  virtual double bound_from(double closed_form) const { return closed_form; }
 
   // Holds every cluster whose dissimilarity to x is at most `limit`, or within rounding of it.
   virtual Reach reach(Id x, double limit) const;
 
-  // A bound on `distance`, from one on the squared distance between the rounded centres.
-  double lower_bound(Id a, Id b, double square) const;
+  // Threads may merge disjoint pairs at once.
+  virtual void merge(Id gone, Id kept);
 
-  // The fewest searches of a k-d tree that take longer than handing them to another thread.
-  virtual Index searches_worth_sharing() const { return ceil_div(256, features_ * features_); }
-
-  Index features() const { return features_; }
-  const double* center(Id x) const { return centers_.data() + x * features_; }
+  // For a cluster that is all copies of one point.
+  void resize(Id x, double size);
 
   // See Reach. It is 1/n, -v or 0.
   double term(Id x) const { return summaries_[x].term; }
   bool terms_are_squares() const { return rule_ == Update::average || rule_ == Update::weighted; }
 
   // Writes the centre of x, rounded to doubles. The true one is at most `rounding_of_center(x)` away.
-  void write_center(Id x, double* out) const { std::copy_n(center(x), features_, out); }
-  double rounding_of_center(Id x) const { return 0x1p-51 * std::sqrt(summaries_[x].norm); }
+  void write_center(Id x, double* out) const;
+  double rounding_of_center(Id x) const { return std::sqrt(summaries_[x].squared_residual); }
+
+  // With few features, all the centres lie in one array, and the features are added in order, as the peers do.
+  // With many, a point is read from the table until it merges.
+  bool has_few_features() const { return features_ <= KdView::most_features; }
+  const double* center(Id x) const { return centers_.data() + place(x) * features_; }
 
  protected:
+  // Writes the point that cluster x started as.
+  void write_point(Id x, double* out) const { points_.write_point(rows_[x], out); }
+
   const SearchKernels& kernels_;
 
  private:
   struct Summary {
     double size;
     double term;
-    double norm;  // of the centre, squared; 0 if no centre is ever rounded
+    double squared_residual;
+  };
+  // A centre is the unrounded sum of these two, so close clusters far from the origin keep all their digits.
+  struct Center {
+    const double* rounded;
+    const double* residual;
   };
 
+  Index place(Id x) const { return has_few_features() ? x : places_[x]; }
+  Center center_of(Id x, int side) const;
   double squared_distance(Id a, Id b) const;
-  double blur(Id x, double square) const;
 
+  Embedding points_;
+  std::span<const Id> rows_;
   Update rule_;
   Index features_;
   Buffer<Summary> summaries_;
-  // A centre is the unrounded sum of these two, so close clusters far from the origin keep all their digits.
+  Buffer<Id> places_;  // in the next two, or no_id; for many features
   Buffer<double> centers_;
   Buffer<double> residuals_;
+  Buffer<double> zeros_;
+  std::atomic<Id> places_taken_ = 0;
 };
 
 }  // namespace fasthclust

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
+#include <utility>
 
 #include "support/buffer.hpp"
 #include "support/prefetch.hpp"
@@ -9,47 +11,73 @@
 namespace fasthclust {
 namespace {
 
-std::uint32_t hash_of(const double* point, Index features) {
+// Below this, a value changes no squared difference: beside a value that can be squared it is lost in rounding.
+void write_significant(const Embedding& points, Index row, std::vector<double>& point) {
+  points.write_point(row, point.data());
+  for (double& value : point) value = std::abs(value) < 0x1p-600 ? 0 : value;
+}
+
+// The terms are independent, so that their multiplications overlap.
+std::uint32_t hash_of(const std::vector<double>& point) {
   constexpr std::uint64_t odd_constant = 0x9E3779B97F4A7C15;
   std::uint64_t hash = 0;
-  for (Index k = 0; k < features; ++k) {
-    hash = (hash ^ std::bit_cast<std::uint64_t>(point[k] + 0.0)) * odd_constant;  // Adding 0 turns -0 into 0.
-    hash ^= hash >> 32;
+  std::uint64_t salt = 0;
+  for (const double value : point) {
+    const auto bits = std::bit_cast<std::uint64_t>(value);
+    const std::uint64_t mixed = (bits ^ (bits >> 32) ^ (salt += odd_constant)) * odd_constant;
+    hash += mixed ^ (mixed >> 29);
   }
   return static_cast<std::uint32_t>(hash * odd_constant >> 32);
 }
 
 }  // namespace
 
-DistinctPoints collapse_duplicates(const Embedding& points, Index n, OnTie on_tie, Team& team) {
-  const Index features = points.features;
-  const auto point = [&](Index row) { return points.points + row * features; };
+Merges DistinctPoints::merges() const {
+  Merges result;
+  for (Id row = 0; row < std::ssize(copies); ++row) {
+    if (copies[row] < 2) continue;
+    for (Id copy = next_copy[row]; copy != no_id; copy = next_copy[copy]) result.push_back({row, copy, 0});
+  }
+  return result;
+}
+
+DistinctPoints find_distinct(const Embedding& points, Index n, Team& team) {
   Buffer<std::uint32_t> hashes(n);
-  team.for_ranges(n, ceil_div(1 << 16, features), [&](Index begin, Index end, int) {
-    for (Index row = begin; row < end; ++row) hashes[row] = hash_of(point(row), features);
+  team.for_ranges(n, ceil_div(1 << 15, points.features), [&](Index begin, Index end, int) {
+    std::vector<double> point(points.features);
+    for (Index row = begin; row < end; ++row) {
+      write_significant(points, row, point);
+      hashes[row] = hash_of(point);
+    }
   });
 
+  // From the last row up, each takes the place of its next copy in the table.
   const auto mask = static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(3 * n)) - 1);
   Buffer<Id> table(mask + 1, no_id);
+  std::vector<double> own(points.features);
+  std::vector<double> theirs(points.features);
   DistinctPoints result;
-  result.rows.reserve(n);
-  for (Id row = 0; row < n; ++row) {
+  for (auto row = static_cast<Id>(n - 1); row >= 0; --row) {
     team.checkpoint();
-    prefetch(&table[hashes[std::min<Index>(row + 16, n - 1)] & mask]);
+    prefetch(&table[hashes[std::max(row - 16, 0)] & mask]);
     const auto is_same = [&](Id other) {
-      return hashes[other] == hashes[row] && std::equal(point(row), point(row + 1), point(other));
+      if (hashes[other] != hashes[row]) return false;
+      write_significant(points, row, own);
+      write_significant(points, other, theirs);
+      return own == theirs;
     };
     Index slot = hashes[row] & mask;
     while (table[slot] != no_id && !is_same(table[slot])) slot = (slot + 1) & mask;
-    if (table[slot] == no_id) {
-      table[slot] = row;
-      result.rows.push_back(row);
-      continue;
-    }
-    if (on_tie == OnTie::give_up_readily && !result.merges.empty()) throw Tie();
+    const Id next = std::exchange(table[slot], row);
+    if (next == no_id) continue;
     result.copies.resize(n, 1);
-    if (++result.copies[table[slot]] > 2 && on_tie != OnTie::choose) throw Tie();
-    result.merges.push_back({row, table[slot], 0});
+    result.next_copy.resize(n, no_id);
+    result.next_copy[row] = next;
+    result.copies[row] += std::exchange(result.copies[next], 0);
+  }
+  result.rows.reserve(n);
+  for (Id row = 0; row < n; ++row) {
+    if (result.copies.empty() || result.copies[row] > 0) result.rows.push_back(row);
   }
   return result;
 }

@@ -11,6 +11,7 @@ namespace fasthclust {
 namespace {
 
 constexpr Index width = PointBlocks::width;
+constexpr Index most_features = KdView::most_features;
 
 // The rule under which Centroids keeps the centres, and the terms of the bound, that the linkage needs.
 Update bounding_rule(Update linkage) {
@@ -20,12 +21,16 @@ Update bounding_rule(Update linkage) {
 
 }  // namespace
 
-PointSets::PointSets(const Embedding& points, std::span<const Id> rows, std::span<const Id> copies, Update rule,
-                     Team& team)
-    : Centroids(points, rows, copies, bounding_rule(rule), team), linkage_(rule), team_(team), sets_(count()) {}
+BoundedByCentroids::BoundedByCentroids(const Embedding& points, std::span<const Id> rows, std::span<const Id> copies,
+                                       Update rule, Team& team)
+    : Centroids(points, rows, copies, bounding_rule(rule), team), linkage_(rule), team_(team) {}
 
-Reach PointSets::reach(Id x, double limit) const {
+Reach BoundedByCentroids::reach(Id x, double limit) const {
   return Centroids::reach(x, linkage_ == Update::complete ? limit : limit * limit);
+}
+
+double BoundedByCentroids::bound_from(double closed_form) const {
+  return (1 - rounding) * (linkage_ == Update::complete ? closed_form : std::sqrt(std::max(closed_form, 0.0)));
 }
 
 Index PointSets::offset_of(Index point) const { return point / width * width * (features() + 1) + point % width; }

@@ -1,4 +1,4 @@
-// Complete, average and weighted linkage on Euclidean distances in few dimensions. These need the clusters' points,
+// Complete linkage, and average and weighted linkage on Euclidean distances. These need the clusters' points,
 // but their centroids bound them (Yu et al., ParChain, VLDB 2022), in the terms of centroids.hpp:
 //
 //   sqrt(D) <= average <= sqrt(D + v + v') <= complete
@@ -12,17 +12,28 @@
 
 namespace fasthclust {
 
-class PointSets final : public Centroids {
+class BoundedByCentroids : public Centroids {
  public:
-  static constexpr Index most_features = 15;
+  BoundedByCentroids(const Embedding& points, std::span<const Id> rows, std::span<const Id> copies, Update rule,
+                     Team& team);
 
-  PointSets(const Embedding& points, std::span<const Id> rows, std::span<const Id> copies, Update rule, Team& team);
+  Update rule() const final { return linkage_; }
+  bool is_closed_form() const final { return false; }
+  Reach reach(Id x, double limit) const final;
+  double bound_from(double closed_form) const final;
 
-  Update rule() const override { return linkage_; }
+ protected:
+  Update linkage_;
+  const Team& team_;
+};
+
+// For few features: each cluster holds a copy of its points.
+class PointSets final : public BoundedByCentroids {
+ public:
+  using BoundedByCentroids::BoundedByCentroids;
+
   double distance(Id a, Id b, double limit) const override;
   void merge(Id gone, Id kept) override;
-  Reach reach(Id x, double limit) const override;
-  Index searches_worth_sharing() const override { return 4; }
 
  private:
   // In the layout of PointBlocks. The set of a cluster of one point stays empty.
@@ -35,9 +46,7 @@ class PointSets final : public Centroids {
   void append(Set& set, const double* point, Index stride, double weight) const;
   double diameter_across(PointBlocks a, PointBlocks b, const double* b_center, double limit) const;
 
-  Update linkage_;
-  const Team& team_;
-  std::vector<Set> sets_;
+  std::vector<Set> sets_ = std::vector<Set>(count());
 };
 
 }  // namespace fasthclust

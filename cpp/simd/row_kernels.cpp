@@ -57,6 +57,13 @@ Least least(const double* row, const double* sizes, Index begin, Index end) {
   return sizes != nullptr ? least_of<true>(row, sizes, begin, end) : least_of<false>(row, sizes, begin, end);
 }
 
+Least first_within(const double* row, const double* sizes, double limit, Index begin, Index end) {
+  Index i = begin;
+  while (i + double_lanes <= end && xsimd::none((load(row + i) <= limit) & (load(sizes + i) > 0.0))) i += double_lanes;
+  while (i < end && !(row[i] <= limit && sizes[i] > 0)) ++i;
+  return {i < end ? row[i] : infinity, i};
+}
+
 void update(Update rule, const Join& shared_join, const double* lower, const double* higher, const double* sizes,
             Index count, double* out) {
   with_rule(rule, [=]<Update Rule> {
@@ -80,23 +87,6 @@ Index below(const double* row, const double* ceilings, double least_ceiling, Ind
     if (row[i] < ceilings[i] || row[i] < least_ceiling) positions[found++] = static_cast<Id>(i);
   }
   return found;
-}
-
-double fence(const double* values, const double* labels, double own, Index count, double* fences) {
-  Doubles lanes(infinity);
-  Index i = 0;
-  for (; i + double_lanes <= count; i += double_lanes) {
-    const Doubles value = xsimd::select(load(labels + i) == own, Doubles(infinity), load(values + i));
-    xsimd::min(load(fences + i), value).store_unaligned(fences + i);
-    lanes = xsimd::min(lanes, value);
-  }
-  double least = xsimd::reduce_min(lanes);
-  for (; i < count; ++i) {
-    if (labels[i] == own) continue;
-    fences[i] = values[i] < fences[i] ? values[i] : fences[i];
-    least = values[i] < least ? values[i] : least;
-  }
-  return least;
 }
 
 void fold(Update rule, const double* values, double weight, Index count, double* results) {
@@ -139,9 +129,9 @@ void mirror(double* square, Index size, Index stride) {
   }
 }
 
-void transform(const double* values, Index count, double floor, double scale, bool square, double* out) {
+void transform(const double* values, Index count, double scale, bool square, double* out) {
   for (Index i = 0; i < count; ++i) {
-    const double value = (values[i] < floor ? floor : values[i]) * scale;
+    const double value = values[i] * scale;
     out[i] = value * (square ? value : 1.0);
   }
 }
@@ -154,7 +144,7 @@ void widen(const float* values, Index count, double* out) {
 
 template <>
 const RowKernels& kernel_table<RowKernels, compiled_set>() {
-  static constexpr RowKernels table{least, update, below, fence, fold, within, mirror, transform, widen};
+  static constexpr RowKernels table{least, first_within, update, below, fold, within, mirror, transform, widen};
   return table;
 }
 

@@ -18,14 +18,14 @@ struct RowKernels {
   // The first of the least live entries from `begin` on, or infinity. Without `sizes` all are live.
   Least (*least)(const double* row, const double* sizes, Index begin, Index end);
 
+  // The first live entry from `begin` on that is at most `limit`, or the position `end`.
+  Least (*first_within)(const double* row, const double* sizes, double limit, Index begin, Index end);
+
   void (*update)(Update rule, const Join& join, const double* lower, const double* higher, const double* sizes,
                  Index count, double* out);
 
   // Lists the positions at which row < max(ceilings, least_ceiling), and returns how many there are.
   Index (*below)(const double* row, const double* ceilings, double least_ceiling, Index count, Id* positions);
-
-  // Over the entries whose label is not `own`: lowers each fence to its value, and returns the least value.
-  double (*fence)(const double* values, const double* labels, double own, Index count, double* fences);
 
   // Folds the values into the results, entry by entry.
   void (*fold)(Update rule, const double* values, double weight, Index count, double* results);
@@ -36,8 +36,8 @@ struct RowKernels {
   // Copies what lies above the diagonal to below it. `size` is a multiple of the padding.
   void (*mirror)(double* square, Index size, Index stride);
 
-  // out = max(values, floor) * scale, or the square of that.
-  void (*transform)(const double* values, Index count, double floor, double scale, bool square, double* out);
+  // out = values * scale, or the square of that.
+  void (*transform)(const double* values, Index count, double scale, bool square, double* out);
 
   void (*widen)(const float* values, Index count, double* out);
 };

@@ -11,7 +11,13 @@ namespace {
 template <Index Features>
 class TreeSearch {
  public:
-  TreeSearch(const KdView& tree, const double* center, Probe& probe) : tree_(tree), center_(center), probe_(probe) {}
+  TreeSearch(const KdView& tree, const double* center, double blur, Probe& probe) : tree_(tree), probe_(probe) {
+    for (Index k = 0; k < (Features > 0 ? Features : tree.features); ++k) {
+      const double spread = blur * (center[k] < 0 ? -center[k] : center[k]);
+      least_[k] = center[k] - spread;
+      greatest_[k] = center[k] + spread;
+    }
+  }
 
   // Visits the children of a node that are among `wanted`, the most promising first.
   template <bool Leaf>
@@ -21,12 +27,11 @@ class TreeSearch {
     Doubles sums[vectors];
     for (Doubles& sum : sums) sum = 0.0;
     for (Index k = 0; k < features; ++k) {
-      const Doubles x(center_[k]);
       for (Index v = 0; v < vectors; ++v) {
         const double* lower = terms + (2 + k) * fan_out + v * double_lanes;
-        Doubles gap = load(lower) - x;
-        if constexpr (!Leaf) gap = xsimd::max(xsimd::max(gap, x - load(lower + features * fan_out)), Doubles(0.0));
-        sums[v] = xsimd::fma(gap, gap, sums[v]);
+        const double* upper = Leaf ? lower : lower + features * fan_out;
+        const Doubles gap = xsimd::max(xsimd::max(load(lower) - greatest_[k], least_[k] - load(upper)), Doubles(0.0));
+        sums[v] += gap * gap;
       }
     }
     const Doubles own(probe_.group);
@@ -46,7 +51,7 @@ class TreeSearch {
       const int child = lowest_bit((wanted & (wanted - 1)) == 0 ? wanted : least_among(excess, wanted));
       wanted &= ~(std::uint64_t{1} << child);
       if constexpr (Leaf) {
-        probe_.offer(probe_, tree_.ids[node * fan_out + child], 0);
+        probe_.offer(probe_, tree_.ids[node * fan_out + child]);
       } else if (level == 1) {
         visit<true>(0, node * fan_out + child, everyone);
       } else {
@@ -83,99 +88,18 @@ class TreeSearch {
   }
 
   const KdView& tree_;
-  const double* center_;
   Probe& probe_;
+  double least_[KdView::most_features];  // the centre lies between these
+  double greatest_[KdView::most_features];
 };
 
-void search_tree(const KdView& tree, const double* center, Index place, Probe& probe) {
-  if (tree.features == 2) return TreeSearch<2>(tree, center, probe).run(place);
-  if (tree.features == 3) return TreeSearch<3>(tree, center, probe).run(place);
-  TreeSearch<0>(tree, center, probe).run(place);
+void search_tree(const KdView& tree, const double* center, double blur, Index place, Probe& probe) {
+  if (tree.features == 2) return TreeSearch<2>(tree, center, blur, probe).run(place);
+  if (tree.features == 3) return TreeSearch<3>(tree, center, blur, probe).run(place);
+  TreeSearch<0>(tree, center, blur, probe).run(place);
 }
 
-// ---- float32 filter
-
-struct Hits {
-  SearchKernels::Hit hit;
-  void* state;
-};
-
-constexpr int tile_rows = 6;
-constexpr int tile_vectors = float_lanes == 16 ? 4 : 2;  // so that a tile fills the registers
-
-void report_hits(const CellView& cell, const CellQuery& query, Index row, Index column, const float* values,
-                 int vectors, Hits hits) {
-  using Ids = xsimd::batch<Id>;
-  for (int v = 0; v < vectors; ++v, column += float_lanes, values += float_lanes) {
-    const auto passing = [&] {
-      const Floats terms = Floats::load_unaligned(cell.terms + column);
-      return (xsimd::fnma(Floats(query.slope), terms, Floats::load_unaligned(values)) <= query.threshold).mask();
-    };
-    std::uint64_t left = passing();
-    if (left != 0) left &= (Ids::load_unaligned(cell.groups + column) != query.group).mask();
-    for (; left != 0; left &= (left - 1) & passing()) {
-      const int lane = lowest_bit(left);
-      hits.hit(hits.state, row, column + lane, values[lane]);
-    }
-  }
-}
-
-template <int Rows, int Vectors>
-void filter_tile(const CellView& cell, const CellQuery* queries, Index row, Index column, Hits hits) {
-  const float* points[Vectors];
-  Floats sums[Rows][Vectors];
-  for (int v = 0; v < Vectors; ++v) {
-    const Index first = column + v * float_lanes;
-    points[v] = cell.points + (first - first % CellView::strip) * cell.features + first % CellView::strip;
-    for (int r = 0; r < Rows; ++r) sums[r][v] = Floats::load_unaligned(cell.norms + first);
-  }
-  const float* rows[Rows];
-  for (int r = 0; r < Rows; ++r) rows[r] = queries[row + r].point;
-  for (Index k = 0; k < cell.features; ++k) {
-    Floats y[Vectors];
-    for (int v = 0; v < Vectors; ++v) y[v] = Floats::load_unaligned(points[v] + k * CellView::strip);
-    for (int r = 0; r < Rows; ++r) {
-      const Floats x(rows[r][k]);
-      for (int v = 0; v < Vectors; ++v) sums[r][v] = xsimd::fma(x, y[v], sums[r][v]);
-    }
-  }
-  float values[Rows][Vectors * float_lanes];
-  std::uint64_t rows_hit = 0;
-  FASTHCLUST_UNROLL
-  for (int r = 0; r < Rows; ++r) {
-    const CellQuery& query = queries[row + r];
-    Floats::batch_bool_type any(false);
-    FASTHCLUST_UNROLL
-    for (int v = 0; v < Vectors; ++v) {
-      const Floats terms = Floats::load_unaligned(cell.terms + column + v * float_lanes);
-      any = any | (xsimd::fnma(Floats(query.slope), terms, sums[r][v]) <= query.threshold);
-      sums[r][v].store_unaligned(values[r] + v * float_lanes);
-    }
-    rows_hit |= std::uint64_t{xsimd::any(any)} << r;
-  }
-  for (; rows_hit != 0; rows_hit &= rows_hit - 1) {
-    const int r = lowest_bit(rows_hit);
-    report_hits(cell, queries[row + r], row + r, column, values[r], Vectors, hits);
-  }
-}
-
-template <int Rows, int Vectors>
-void filter_columns(const CellView& cell, const CellQuery* queries, Index row, Index count, Index column, Hits hits) {
-  for (; row + Rows <= count; row += Rows) filter_tile<Rows, Vectors>(cell, queries, row, column, hits);
-  if constexpr (Rows > 1) filter_columns<Rows / 2, Vectors>(cell, queries, row, count, column, hits);
-}
-
-template <int Vectors>
-void filter_from(const CellView& cell, const CellQuery* queries, Index count, Index column, Hits hits) {
-  for (; column + Vectors * float_lanes <= cell.count; column += Vectors * float_lanes) {
-    filter_columns<tile_rows, Vectors>(cell, queries, 0, count, column, hits);
-  }
-  if constexpr (Vectors > 1) filter_from<Vectors / 2>(cell, queries, count, column, hits);
-}
-
-void filter_cell(const CellView& cell, const CellQuery* queries, Index count, SearchKernels::Hit hit, void* state) {
-  filter_from<tile_vectors>(cell, queries, count, 0, {hit, state});
-}
+// ---- centres
 
 double squared_distance(const double* a, const double* b, Index features) {
   Doubles even(0.0);
@@ -196,10 +120,6 @@ double squared_distance(const double* a, const double* b, Index features) {
   double rest = 0;
   for (; k < features; ++k) rest += (a[k] - b[k]) * (a[k] - b[k]);
   return xsimd::reduce_add(even + odd) + rest;
-}
-
-void recenter(const double* a, const double* b, Index features, double scale, float* out) {
-  for (Index k = 0; k < features; ++k) out[k] = static_cast<float>((a[k] - b[k]) * scale);
 }
 
 // ---- sets of points
@@ -262,8 +182,7 @@ Index squares_from(const double* point, PointBlocks points, Index features, doub
 
 template <>
 const SearchKernels& kernel_table<SearchKernels, compiled_set>() {
-  static constexpr SearchKernels table{search_tree,   filter_cell,     squared_distance, recenter,
-                                       mean_distance, greatest_square, squares_from};
+  static constexpr SearchKernels table{search_tree, squared_distance, mean_distance, greatest_square, squares_from};
   return table;
 }
 

@@ -14,8 +14,8 @@ struct Reach {
 
 // One search, from the centre of cluster `id`, for clusters outside `group`.
 struct Probe {
-  // Gets each cluster in reach with a lower bound on the squared distance between the centres, and may cut `reach`.
-  using Offer = void (*)(Probe& probe, Id other, double square);
+  // Gets each cluster in reach, and may cut `reach`.
+  using Offer = void (*)(Probe& probe, Id other);
 
   Offer offer = nullptr;
   Id id = no_id;
@@ -28,31 +28,12 @@ struct Probe {
 struct KdView {
   static constexpr Index fan_out = 16;
   static constexpr int most_levels = 8;
+  static constexpr Index most_features = 15;
 
   double* levels[most_levels];  // leaves first
   int level_count;
   Index features;
   const Id* ids;  // by place in the leaves
-};
-
-// Float32 points in strips of 16, feature by feature, with one entry each in the other arrays.
-struct CellView {
-  static constexpr Index strip = 16;
-
-  const float* points;
-  const float* norms;  // NaN for an absent point
-  const float* terms;
-  const Id* groups;
-  Index count;  // a multiple of `strip`
-  Index features;
-};
-
-// Column j is a hit for a query when norms[j] + query . points[j] - slope * terms[j] <= threshold.
-struct CellQuery {
-  const float* point;
-  float threshold;
-  float slope;
-  Id group;
 };
 
 // Points in blocks of 8, feature by feature, with a last row of weights. Spare places repeat a point, at weight 0.
@@ -64,18 +45,11 @@ struct PointBlocks {
 };
 
 struct SearchKernels {
-  // Gets norms[column] + query . points[column], and may lower the query's threshold and slope.
-  using Hit = void (*)(void* state, Index query, Index column, float value);
-
-  // Starts at the leaf that holds `place`, and works outwards.
-  void (*search_tree)(const KdView& tree, const double* center, Index place, Probe& probe);
-
-  void (*filter_cell)(const CellView& cell, const CellQuery* queries, Index count, Hit hit, void* state);
+  // Starts at the leaf that holds `place`, and works outwards. Each coordinate of a centre may be off by the share
+  // `blur` of it. Without blur, no bound exceeds the squared distance that adding the features in order gives.
+  void (*search_tree)(const KdView& tree, const double* center, double blur, Index place, Probe& probe);
 
   double (*squared_distance)(const double* a, const double* b, Index features);
-
-  // Writes (a - b) * scale.
-  void (*recenter)(const double* a, const double* b, Index features, double scale, float* out);
 
   // The sum of weight * weight * distance over all pairs.
   double (*mean_distance)(PointBlocks a, PointBlocks b, Index features);

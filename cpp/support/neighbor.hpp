@@ -4,10 +4,13 @@
 
 namespace fasthclust {
 
-struct Neighbor {
+template <class Distance>
+struct NeighborAt {
   Id id = no_id;
-  double distance = infinity;
+  Distance distance{infinity};
 };
+
+using Neighbor = NeighborAt<double>;
 
 // The nearer one, and of two equally near the lower id.
 constexpr bool operator<(const Neighbor& a, const Neighbor& b) {

@@ -18,6 +18,16 @@ struct Merge {
 
 using Merges = std::vector<Merge>;
 
+// Where an algorithm that merges in order may stop: after so many merges, or before the first above a height.
+struct Cut {
+  Index merges = std::numeric_limits<Index>::max();
+  double height = infinity;
+
+  bool wants_more(const Merges& made, double next_height) const {
+    return std::ssize(made) < merges && next_height <= height;
+  }
+};
+
 inline void append(Merges& merges, const Merges& more) { merges.insert(merges.end(), more.begin(), more.end()); }
 
 // For merges that were found in a smaller problem, whose observation k is `names[k]`.

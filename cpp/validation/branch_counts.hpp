@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "cluster.hpp"
+#include "strategies/plan.hpp"
 #include "support/team.hpp"
 #include "tree/hierarchy.hpp"
 #include "validation/resampled_distances.hpp"

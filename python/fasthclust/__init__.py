@@ -17,6 +17,9 @@ _HOMES: dict[str, str] = {
     "linkage": "_clustering.linkage",
     "hclust": "_clustering.hclust",
     "accelerate": "_accelerate",
+    "clusters": "_clustering.clusters",
+    "Explanation": "_clustering.explain",
+    "explain": "_clustering.explain",
     "fastcluster": "fastcluster",
     "sklearn": "sklearn",
     # Trees
@@ -64,6 +67,9 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from fasthclust._distances import pdist as pdist
     from fasthclust._clustering.linkage import linkage as linkage
     from fasthclust._clustering.hclust import hclust as hclust
+    from fasthclust._clustering.clusters import clusters as clusters
+    from fasthclust._clustering.explain import Explanation as Explanation
+    from fasthclust._clustering.explain import explain as explain
 
     # Trees
     from fasthclust import hierarchy as hierarchy

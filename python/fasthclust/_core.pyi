@@ -75,8 +75,34 @@ def linkage(
     members: NDArray[np.float64] | None,
     threads: int,
     progress: Callable[[float], None] | None,
-    most_rows_in_peer_order: int = ...,
 ) -> NDArray[np.float64]: ...
+def clusters(
+    source: Dissimilarities,
+    method: str,
+    most_merges: int,
+    height: float,
+    threads: int,
+    progress: Callable[[float], None] | None,
+    most_rows_in_peer_order: int = ...,
+) -> NDArray[np.int64]: ...
+
+most_rows_in_peer_order: int
+
+def explain(
+    source: Dissimilarities | int, method: str, r_ties: bool, most_merges: int, height: float
+) -> tuple[list[tuple[str, str | None, float]], str | None]:
+    """Each strategy with its reason to decline and its bytes, and the index. A number stands for a stored matrix."""
+
+def traced_linkage(
+    source: Dissimilarities,
+    method: str,
+    r_ties: bool = False,
+    strategy: str = "",
+    index: str | None = None,
+    most_rows_in_peer_order: int = ...,
+    threads: int = 0,
+) -> tuple[NDArray[np.float64], list[tuple[str, str | None, float]]]:
+    """For tests and measurements: can force a strategy and an index, and also returns the steps that it took."""
 
 # Graphs
 

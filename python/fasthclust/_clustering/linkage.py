@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from fasthclust import _core
@@ -93,11 +95,8 @@ def linkage(
 
     check_method(method)
     source = as_source(y, metric, like_r=False, absent=absent, options=options, threads=threads, progress=progress)
-    if method in GEOMETRIC_METHODS and source.table and metric_name(metric) != "euclidean":
-        raise ValueError(
-            f"Method {method!r} requires the distance metric to be Euclidean, not {source.metric}. "
-            "To apply its formula to other distances all the same, pass their condensed vector."
-        )
+    if source.table:
+        check_metric_suits(method, metric)
     if connectivity is None:
         Z = agglomerate(source, method, threads=threads, progress=progress)
     elif optimal_ordering and isinstance(connectivity, str):
@@ -107,6 +106,15 @@ def linkage(
     else:
         Z = along_edges(source, method, connectivity, threads=threads, progress=progress).Z
     return optimal_leaf_order(Z, source, threads, progress) if optimal_ordering else Z
+
+
+def check_metric_suits(method: str, metric: Metric) -> None:
+    """SciPy's rule for observations."""
+    if method in GEOMETRIC_METHODS and metric_name(metric) != "euclidean":
+        raise ValueError(
+            f"Method {method!r} requires the distance metric to be Euclidean, not {metric_name(metric)}. "
+            "To apply its formula to other distances all the same, pass their condensed vector."
+        )
 
 
 def agglomerate(
@@ -119,13 +127,20 @@ def agglomerate(
     progress: Progress,
 ) -> FloatArray:
     """The linkage matrix by one of the core's methods."""
+    with clustering(source, progress) as (native, report):
+        return _core.linkage(native, method, r_ties, members, thread_count(threads), report)
+
+
+@contextmanager
+def clustering(source: Source, progress: Progress) -> Iterator[tuple[_core.Dissimilarities, Reporter]]:
+    """What the core needs for a clustering. Its errors name the pair at fault, or what would fit in memory."""
     try:
         with source as native, Reporter(progress, "Clustering") as report:
-            return _core.linkage(native, method, r_ties, members, thread_count(threads), report)
+            yield native, report
     except MemoryError as error:
         raise MemoryError(
             f"{str(error).rstrip('.')}. Clustering {source.size:,} observations needs no distance matrix if you pass "
             "the observations, without missing values, and use: single linkage; Ward, centroid or median linkage on "
-            "Euclidean distances; average or weighted linkage on cosine, correlation, spearman or sqeuclidean; or "
-            "complete or average linkage on Euclidean distances in a few features."
+            "Euclidean distances; or complete, average or weighted linkage on Euclidean, squared Euclidean, cosine, "
+            "correlation or Spearman distances. For the clusters under a small height, use fasthclust.clusters."
         ) from None

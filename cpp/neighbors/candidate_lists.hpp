@@ -1,0 +1,55 @@
+// For each cluster, a few candidates with lower bounds on their dissimilarities, and a floor that bounds all the rest.
+// Under a reducible rule the bounds outlive merges, so one search answers many later questions. Under the others, a
+// list answers for the clusters that have not changed since its search.
+#pragma once
+
+#include "neighbors/batch_search.hpp"
+#include "neighbors/neighborhood.hpp"
+#include "support/union_find.hpp"
+
+namespace fasthclust {
+
+class CandidateLists final : public Neighborhood {
+ public:
+  // The first search, of all the clusters, asks for `first_length` candidates each, and the others for `length`.
+  CandidateLists(Centroids& centroids, std::unique_ptr<BatchSearch> batch_search, Index first_length, Index length,
+                 Team& team);
+
+  void restrict(const Scope& scope) override;
+  void search(std::span<const Id> batch) override;
+  void recall(std::span<const Id> batch) override;
+  bool has_lists() const override { return true; }
+  void within(Id x, double limit, std::vector<Neighbor>& found) override;
+  void merge(std::span<const Merge> merges) override;
+  void resize(Id x) override;
+
+ private:
+  struct Candidate {
+    double bound;
+    Id id;
+    Id size : 31;  // of that cluster when the bound was found, which tells whether it has changed
+    bool exact : 1;
+  };
+  struct List {
+    std::vector<Candidate> candidates;  // by rising bound, all below the floor
+    double floor = 0;
+
+    void tidy(Index most);
+  };
+
+  Candidate candidate(Id id, double bound) const { return {bound, id, static_cast<Id>(centroids_.size(id)), false}; }
+  void update(Id x);
+  void recall(Id x);
+  void merge_lists(const Merge& merge, const Join& join);
+
+  Centroids& centroids_;
+  std::unique_ptr<BatchSearch> batch_search_;
+  Index first_length_;
+  Index length_;
+  Team& team_;
+  Update rule_;
+  std::vector<List> lists_;
+  UnionFind heirs_;
+};
+
+}  // namespace fasthclust

@@ -1,0 +1,70 @@
+// Every number by which the plan chooses. Most lie where the times of two strategies cross, which
+// benchmarks/thresholds.py measures again. None depends on the machine, so an input always takes the same route.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/types.hpp"
+
+namespace fasthclust::thresholds {
+
+// ---- Ties
+
+// With more observations than this, a strategy in linear memory may break ties its own way.
+inline constexpr Index most_rows_in_peer_order = 65'536;
+
+// Replaying may take as long as the row pool would for the whole job. Both are in nanoseconds.
+inline double replay_budget(Index n, double cost) { return 1e6 + (2 + cost) * static_cast<double>(pair_count(n)); }
+
+// Of the edges that tie in single linkage.
+inline Index most_tied_edges(Index n) { return 1000 + 64 * n; }
+
+// ---- Matrices
+
+inline constexpr Index most_rows_in_square = 320;
+inline constexpr double most_nanoseconds_in_square = 1e6;  // as it uses one thread
+
+// Nanoseconds a pair, above which the row pool is quicker on stored distances than on computed ones.
+inline constexpr double costly_pair = 2.8;
+inline constexpr double costly_pair_for_single = 5;
+inline constexpr double costly_pair_in_square = 15;
+
+// Two passes over all pairs beat Prim's one if that jumps about in a matrix, or reads points from beyond the cache.
+inline constexpr Index fewest_stored_rows_for_two_passes = 2200;
+inline constexpr double least_row_nanoseconds_for_two_passes = 4e4;
+inline Index nearest_graph_length(Index n) { return n > 20'000 ? 10 : 4; }
+inline Index most_components_to_bridge(Index n) { return std::clamp<Index>(n / 8, 2, 1024); }
+
+// ---- Points
+
+// A k-d tree prunes well while the points far outnumber the corners of a box.
+inline double most_features_in_tree(Index n, bool single) { return std::log2(n) / 2 + (single ? 1.5 : 0); }
+inline double most_features_in_tree_of_sets(Index n) { return std::log2(n) - 8; }
+
+// Below these the row pool is quicker than an index.
+inline Index fewest_rows_for_tree(Index features, bool closed_form) { return (closed_form ? 250 : 1000) * features; }
+inline Index fewest_rows_for_lists(Index features, bool closed_form) {
+  return std::max<Index>(closed_form ? 3000 : 6000, features);
+}
+
+inline constexpr Index list_length = 32;
+inline constexpr Index list_length_for_single = 8;
+inline constexpr Index list_length_without_reducibility = 8;
+inline constexpr Index later_list_length_for_sets = 96;
+
+// ---- From sets of points to a contracted matrix
+
+inline constexpr Index most_stored_clusters = 20'000;
+inline constexpr double contracted_share = 1.0 / 64;
+inline Index contracted_size(Index n, Index features, bool in_tree) {
+  const Index size = !in_tree        ? std::min(n / 5, most_stored_clusters)
+                     : features <= 3 ? std::min<Index>(n / 16, 4096)
+                                     : std::min<Index>(n / 5, 8192);
+  return std::max<Index>(size, 2);
+}
+
+// With this many points for each corner of a box, complete linkage prunes its way to the root.
+inline constexpr double points_per_corner_to_prune = 1000;
+
+}  // namespace fasthclust::thresholds
