@@ -28,6 +28,7 @@ ON_ONE_TREE = {
     "construction": lambda s: fh.Tree(s.Z).order,
     "cut": lambda s: fh.cutree(s.tree, k=[2, 10, 100]),
     "pickling": lambda s: pickle.loads(pickle.dumps(s.tree)),
+    "to_dict and from_dict": lambda s: fh.Tree.from_dict(s.tree.to_dict()),
     "reorder": lambda s: s.tree.reorder(s.x[:, 0]),
     "reverse": lambda s: s.tree.reverse(),
     "prune": lambda s: s.tree.prune([0, 1]),

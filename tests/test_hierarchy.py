@@ -78,8 +78,8 @@ def test_flat_clusters_have_scipys_numbers(linkages):
         cases = {"distance": Z[:, 2], "maxclust": counts, "maxclust_monocrit": counts}
         for criterion, thresholds in (cases | {"inconsistent": levels, "monocrit": levels}).items():
             for t in thresholds:
-                expected = scipy.fcluster(Z, t, criterion, monocrit=monocrit)
-                assert_same(ours.fcluster(Z, t, criterion, monocrit=monocrit), expected)
+                options = {"monocrit": monocrit} if "monocrit" in criterion else {}
+                assert_same(ours.fcluster(Z, t, criterion, **options), scipy.fcluster(Z, t, criterion, **options))
 
 
 def test_fclusterdata_takes_any_method_with_any_metric():
@@ -188,6 +188,7 @@ DENDROGRAM_OPTIONS = [
 ]
 
 
+@pytest.mark.filterwarnings("ignore:No effect beside count_sort")
 def test_the_dendrograms_dictionary_is_scipys(linkages):
     for Z, options in itertools.product(linkages, DENDROGRAM_OPTIONS):
         actual, expected = (module.dendrogram(Z, no_plot=True, **options) for module in (ours, scipy))
@@ -232,3 +233,31 @@ def test_seaborns_clustermap_takes_our_linkage():
     grid = seaborn.clustermap(POINTS, row_linkage=rows.Z, col_linkage=columns)
     plt.close(grid.figure)
     assert_array_equal(grid.data2d, POINTS[np.ix_(rows.order, ours.leaves_list(columns))])
+
+
+@pytest.mark.parametrize(
+    ("function", "arguments"),
+    [
+        (ours.fcluster, {"t": 1, "monocrit": [1, 2]}),
+        (ours.fcluster, {"t": 1, "criterion": "distance", "depth": 3}),
+        (ours.fcluster, {"t": 1, "criterion": "maxclust", "R": np.ones((2, 4))}),
+        (ours.dendrogram, {"no_plot": True, "p": 2}),
+        (ours.dendrogram, {"no_plot": True, "count_sort": True, "distance_sort": True}),
+        (ours.dendrogram, {"no_plot": True, "leaf_label_func": str, "labels": list("abc")}),
+        (ours.dendrogram, {"no_plot": True, "link_color_func": str, "color_threshold": 1}),
+    ],
+)
+def test_an_argument_that_scipy_ignores_gets_a_warning(function, arguments):
+    with pytest.warns(ours.ClusterWarning, match=f"No effect .*: {list(arguments)[-1]}="):
+        function(chain(3), **arguments)
+
+
+def test_a_misspelt_direction_of_sorting_is_refused():
+    with pytest.raises(ValueError, match="count_sort must be"):
+        ours.dendrogram(chain(3), count_sort="descendent", no_plot=True)
+
+
+def test_a_rotation_may_be_a_word():
+    ax = Figure().subplots()
+    ours.dendrogram(chain(3), leaf_rotation="vertical", ax=ax)
+    assert [label.get_rotation() for label in ax.get_xticklabels()] == [90] * 3

@@ -203,3 +203,19 @@ def test_r_fields_that_make_no_tree_are_refused(merge, order, message):
 
 def test_rs_order_is_kept_when_it_differs_from_that_of_merge():
     assert fh.Tree.from_r([[-1, -2], [-3, 1]], [1, 2], [2, 1, 3]).order.tolist() == [1, 0, 2]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda tree: tree.keep([1, 0, 1, 1]), "mask or labels"),
+        (lambda tree: tree.prune(np.array([0.0, 0, 0, 1])), "mask or labels"),
+        (lambda tree: tree.merge_height(True, False), "True and False"),
+        (lambda tree: tree.rotate({0: 3, 1: 2, 2: 1, 3: 0}), "use reorder"),
+        (lambda tree: tree.rotate({0, 1, 2, 3}), "list of labels"),
+        (lambda tree: tree.cut(2, min_size=-1), "min_size"),
+    ],
+)
+def test_an_argument_that_could_be_misread_is_refused(call, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        call(fh.Tree(chain(4)))

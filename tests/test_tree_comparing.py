@@ -39,6 +39,24 @@ def test_shared_clades_are_the_sets_that_both_trees_make():
     assert shared.identical.tolist() == [all(c in both for c in clades(first) if c <= clade) for clade in sets]
 
 
+def test_a_node_with_many_children_is_one_clade():
+    star, turned, resolved = map(fh.Tree.from_newick, ["((a,b,c),d);", "((c,b,a),d);", "(((a,b),c),d);"])
+    same = fh.shared_clades(star, turned)
+    assert (same.share, same.identical.tolist()) == (1, [True, True])
+    for pair in ((star, resolved), (resolved, star)):
+        shared = fh.shared_clades(*pair)
+        assert ["".join(pair[0].members(node)) for node in shared.first] == ["abc", "abcd"]
+        assert (shared.share, shared.identical.tolist()) == (4 / 5, [False, False])
+    assert star.subtree(["a", "b"]).labels == ["a", "b", "c"]
+
+
+def test_cuts_compared_in_steps_give_what_each_gives_alone(monkeypatch):
+    monkeypatch.setattr("fasthclust._tree.comparing._CELLS_PER_STEP", 100)
+    first, second = two_trees(5, 30)
+    together = fh.fowlkes_mallows(first, shuffled(second), range(1, 30))
+    assert_allclose(np.transpose(together), [fh.fowlkes_mallows(first, second, k) for k in range(1, 30)])
+
+
 @pytest.mark.parametrize("power", [0.5, 1, 1.5, 2])
 def test_untangling_one_side_finds_its_best_order(power):
     for seed in range(15):

@@ -5,9 +5,11 @@
 
 #include "bindings/common.hpp"
 #include "support/resources.hpp"
+#include "tree/cluster_distances.hpp"
 #include "tree/cophenetic.hpp"
 #include "tree/criteria.hpp"
 #include "tree/cuts.hpp"
+#include "tree/dynamic_cut.hpp"
 #include "tree/hierarchy.hpp"
 #include "tree/newick.hpp"
 #include "tree/optimal_order.hpp"
@@ -76,6 +78,37 @@ Array<Index> cut(const Hierarchy& tree, const Array<Index>& merges, Index min_si
             cut_after_merges(tree, turns, counts, min_size, like_scipy ? 0 : 1, out, team);
           });
   return clusters;
+}
+
+Array<Index> cut_by_size(const Hierarchy& tree, Index max_size, Index min_size) {
+  Array<Index> clusters(tree.leaves());
+  run_job(0, 1, py::none(),
+          [&, out = clusters.mutable_data()](Team& team) { cut_below_size(tree, max_size, min_size, out, team); });
+  return clusters;
+}
+
+Array<Id> cut_dynamic(const Hierarchy& tree, const Dissimilarities& dissimilarities, Index min_size, int deep_split,
+                      std::string_view assign, std::optional<double> top, int threads, const py::object& progress) {
+  require_same_size(tree, dissimilarities);
+  const DynamicCut settings{min_size, deep_split, named<Assign>(assign, std::array{"none", "branch", "any"}), top};
+  std::vector<Id> clusters;
+  run_job(pairs_of(tree) * (1 + dissimilarities.cost()), threads, progress,
+          [&](Team& team) { clusters = dynamic_cut(tree, dissimilarities, settings, team); });
+  return to_array<Id>(clusters);
+}
+
+Array<double> means_within(const Dissimilarities& dissimilarities, const Array<Id>& codes, Id count, int threads,
+                           const py::object& progress) {
+  const Index n = dissimilarities.size();
+  std::vector<std::vector<Id>> clusters(count);
+  for (Id i = 0; const Id code : view(codes, n)) {
+    if (code != no_id) clusters.at(code).push_back(i);
+    ++i;
+  }
+  std::vector<double> means;
+  run_job(static_cast<double>(pair_count(n)) * (1 + dissimilarities.cost()), threads, progress,
+          [&](Team& team) { means = ClusterDistances(dissimilarities, clusters, team).means_within(team); });
+  return to_array<double>(means);
 }
 
 Array<double> fold(const Hierarchy& tree, const Array<double>& leaf_values, const std::string& how) {
@@ -163,16 +196,16 @@ py::array pruned(const Hierarchy& tree, const Array<bool>& kept) {
 py::object decode_label(const NewickTree::Label& label) {
   if (!label) return py::none();
   const std::string_view bytes = *label;
-  const auto text = py::reinterpret_steal<py::object>(
+  auto text = py::reinterpret_steal<py::object>(
       PyUnicode_DecodeUTF8(bytes.data(), static_cast<Py_ssize_t>(bytes.size()), "surrogatepass"));
   if (!text) throw py::error_already_set();
-  return label->find('\'') == std::string_view::npos ? text : text.attr("replace")("''", "'");
+  return text;
 }
 
-py::dict parse_newick(std::string_view text, const py::function& refuse) {
+py::dict parse_newick(std::string_view text, double bare_length, const py::function& refuse) {
   NewickTree tree;
   try {
-    tree = read_newick(text, [](const std::string& digits) {
+    tree = read_newick(text, bare_length, [](const std::string& digits) {
       const double number = PyOS_string_to_double(digits.c_str(), nullptr, nullptr);
       if (PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0) throw py::error_already_set();
       return number;
@@ -186,13 +219,14 @@ py::dict parse_newick(std::string_view text, const py::function& refuse) {
                              tree.merges.empty() ? nullptr : tree.merges[0].data());
   return py::dict("labels"_a = labels, "merges"_a = merges, "nearest"_a = tree.nearest, "furthest"_a = tree.furthest,
                   "extent"_a = tree.extent, "branches"_a = tree.branches, "bare_branches"_a = tree.bare_branches,
-                  "first_bare"_a = decode_label(tree.first_bare));
+                  "bare_leaves"_a = tree.bare_leaves, "first_bare"_a = decode_label(tree.first_bare));
 }
 
 }  // namespace
 
 void bind_trees(py::module_& module) {
-  module.def("parse_newick", &parse_newick, "text"_a, "refuse"_a);
+  module.def("parse_newick", &parse_newick, "text"_a, "bare_length"_a, "refuse"_a);
+  module.def("means_within", &means_within, "dissimilarities"_a, "codes"_a, "count"_a, "threads"_a, "progress"_a);
   py::class_<Hierarchy>(module, "Hierarchy")
       .def(py::init(&check_linkage), "linkage"_a, "counts"_a = true)
       .def_property_readonly("leaves", &Hierarchy::leaves)
@@ -207,6 +241,9 @@ void bind_trees(py::module_& module) {
       .def("leaf_order", [](const Hierarchy& tree) { return to_array<Index>(tree.leaf_order()); })
       .def("rows_between_leaves", [](const Hierarchy& tree) { return to_array<Index>(tree.rows_between_leaves()); })
       .def("cut", &cut, "merges"_a, "min_size"_a, "like_scipy"_a, "threads"_a, "progress"_a)
+      .def("cut_by_size", &cut_by_size, "max_size"_a, "min_size"_a)
+      .def("cut_dynamic", &cut_dynamic, "dissimilarities"_a, "min_size"_a, "deep_split"_a, "assign"_a, "top"_a,
+           "threads"_a, "progress"_a)
       .def("fold", &fold, "leaf_values"_a, "how"_a)
       .def("flat_clusters", &flat_clusters, "criterion"_a, "maxima"_a, "threshold"_a = 0.0, "most"_a = py::none())
       .def("inconsistent", &inconsistent, "depth"_a)
@@ -215,7 +252,7 @@ void bind_trees(py::module_& module) {
       .def("correlate_with_tree", &correlate_with_tree, "scores"_a, "other"_a, "other_scores"_a, "partners"_a,
            "threads"_a, "progress"_a)
       .def("linkage", &linkage_of)
-      .def("newick_template", &newick_template)
+      .def("newick_template", &newick_template, "binary"_a)
       .def("optimally_ordered", &optimally_ordered, "dissimilarities"_a, "threads"_a, "progress"_a)
       .def("rotated", &rotated, "targets"_a)
       .def("untangled", &untangled, "other"_a, "partners"_a, "power"_a, "fixed"_a, "threads"_a, "progress"_a)

@@ -68,4 +68,11 @@ void cut_after_merges(const Hierarchy& tree, std::span<const Id> turns, std::spa
   });
 }
 
+void cut_below_size(const Hierarchy& tree, Index max_size, Index min_size, Index* clusters, Team& team) {
+  std::vector<Id> turns(tree.rows());
+  for (Id row = 0; row < tree.rows(); ++row) turns[row] = tree.size(tree.node_of(row)) - 1;
+  const Index count = std::min<Index>(max_size, tree.leaves());
+  cut_after_merges(tree, turns, {&count, 1}, min_size, 1, clusters, team);
+}
+
 }  // namespace fasthclust

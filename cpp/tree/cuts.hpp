@@ -24,4 +24,7 @@ std::vector<Id> merge_turns(const Hierarchy& tree, TiedMerges ties);
 void cut_after_merges(const Hierarchy& tree, std::span<const Id> turns, std::span<const Index> counts, Index min_size,
                       Index first, Index* clusters, Team& team);
 
+// The largest branches of at most `max_size` leaves, numbered from 1 as above.
+void cut_below_size(const Hierarchy& tree, Index max_size, Index min_size, Index* clusters, Team& team);
+
 }  // namespace fasthclust

@@ -51,51 +51,110 @@ bool is_decimal(std::string_view text) {
   return digits > 0 && text.empty();
 }
 
+bool is_mark(char c) { return c == '(' || c == ')' || c == ',' || c == ':' || c == ';'; }
+bool is_reserved(char c) { return is_mark(c) || c == '[' || c == ']'; }
+bool is_line_end(char c) { return c == '\r' || c == '\n'; }
+
 struct Token {
   enum class Kind : std::uint8_t { mark, quoted, plain, stray };
   Kind kind;
-  std::string_view value;
+  std::size_t position;
+  std::string value;
 };
 
-// Takes the next token off `rest`, past white space and comments.
-std::optional<Token> next_token(std::string_view& rest) {
-  const auto take = [&](Token::Kind kind, std::size_t begin, std::size_t end, std::size_t next) {
-    const Token token{kind, rest.substr(begin, end - begin)};
-    rest.remove_prefix(next);
+class Lexer {
+ public:
+  explicit Lexer(std::string_view text) : text_(text) {}
+
+  // The next token, past white space and comments.
+  std::optional<Token> next() {
+    for (std::size_t skipped = 1; skipped > 0; at_ += skipped) {
+      skipped = byte(at_) == '[' ? comment_length() : space_at_start(text_.substr(at_));
+    }
+    if (at_ == text_.size()) return std::nullopt;
+    const char first = byte(at_);
+    if (first == '\'' || first == '"') {
+      if (auto token = quoted(first)) return token;
+    }
+    if (!is_reserved(first) && first != '\'') return plain();
+    return Token{is_mark(first) ? Token::Kind::mark : Token::Kind::stray, at_++, {first}};
+  }
+
+ private:
+  char byte(std::size_t at) const { return at < text_.size() ? text_[at] : '\0'; }
+
+  bool is_label_end(std::size_t at) const {
+    while (const std::size_t space = space_at_start(text_.substr(at))) at += space;
+    return at == text_.size() || is_reserved(byte(at));
+  }
+
+  // Comments may nest. 0 if this one never ends.
+  std::size_t comment_length() const {
+    Index depth = 0;
+    for (std::size_t at = at_; at < text_.size(); ++at) {
+      depth += Index{byte(at) == '['} - Index{byte(at) == ']'};
+      if (depth == 0) return at + 1 - at_;
+    }
+    return 0;
+  }
+
+  // A quote inside the label is doubled, or in the files of older Biopython follows a backslash.
+  std::optional<Token> quoted(char quote) {
+    Token token{Token::Kind::quoted, at_, {}};
+    for (std::size_t at = at_ + 1; at < text_.size(); ++at) {
+      if (byte(at) != quote || byte(++at) == quote) {
+        token.value += byte(at);
+      } else if (!is_label_end(at) && token.value.ends_with('\\')) {
+        token.value.back() = byte(--at);
+      } else if (quote == '\'' || is_label_end(at)) {
+        at_ = at;
+        return token;
+      } else {
+        break;
+      }
+    }
+    return std::nullopt;
+  }
+
+  // Some programs wrap their output at a fixed width, even within a word. After a short line, a comma is missing.
+  bool is_wrapped_at(std::size_t at) const {
+    constexpr std::size_t narrowest_page = 60;
+    return at - (text_.find_last_of("\r\n", at - 1) + 1) >= narrowest_page;  // npos + 1 is 0
+  }
+
+  Token plain() {
+    Token token{Token::Kind::plain, at_, {}};
+    std::size_t trimmed = 0;
+    while (at_ < text_.size() && !is_reserved(byte(at_))) {
+      if (is_line_end(byte(at_))) {
+        if (!is_wrapped_at(at_)) break;
+        while (is_line_end(byte(at_))) ++at_;
+        continue;
+      }
+      const std::size_t space = space_at_start(text_.substr(at_));
+      for (std::size_t k = 0; k < std::max<std::size_t>(space, 1); ++k) token.value += text_[at_++];
+      if (space == 0) trimmed = token.value.size();
+    }
+    token.value.resize(trimmed);
     return token;
-  };
-  const auto is_mark = [](char c) { return c == '(' || c == ')' || c == ',' || c == ':' || c == ';'; };
-  const auto is_reserved = [&](char c) { return is_mark(c) || c == '[' || c == ']' || c == '\''; };
-  for (std::size_t skipped = 1; skipped > 0; rest.remove_prefix(skipped)) {
-    skipped = rest.starts_with('[') ? rest.find(']') + 1 : space_at_start(rest);  // npos + 1 is 0
   }
-  if (rest.empty()) return std::nullopt;
-  if (rest[0] == '\'') {
-    std::size_t close = rest.find('\'', 1);
-    while (close != std::string_view::npos && rest.substr(close).starts_with("''")) close = rest.find('\'', close + 2);
-    if (close != std::string_view::npos) return take(Token::Kind::quoted, 1, close, close + 1);
-  }
-  if (is_reserved(rest[0])) return take(is_mark(rest[0]) ? Token::Kind::mark : Token::Kind::stray, 0, 1, 1);
-  std::size_t end = 0;
-  std::size_t next = 0;
-  while (next < rest.size() && !is_reserved(rest[next]) && rest[next] != '\r' && rest[next] != '\n') {
-    const std::size_t space = space_at_start(rest.substr(next));
-    next += std::max<std::size_t>(space, 1);
-    if (space == 0) end = next;
-  }
-  return take(Token::Kind::plain, 0, end, next);
-}
+
+  std::string_view text_;
+  std::size_t at_ = 0;
+};
 
 class Parser {
  public:
-  explicit Parser(const std::function<double(const std::string&)>& to_number) : to_number_(to_number) {}
+  Parser(double bare_length, const std::function<double(const std::string&)>& to_number)
+      : bare_length_(bare_length), to_number_(to_number) {}
 
   // Returns what is wrong with the token, or null.
   const char* accept(const Token& token) {
-    if (ended_) return "text follows the semicolon. Pass one tree at a time.";
-    if (std::exchange(wants_length_, false)) {
+    const bool is_mark = token.kind == Token::Kind::mark;
+    if (ended_) return is_mark && token.value == ";" ? nullptr : "text follows the semicolon. Pass one tree at a time.";
+    if (std::exchange(wants_length_, false) && !(is_mark && token.value != ":")) {
       const bool is_number = token.kind == Token::Kind::plain && is_decimal(token.value);
-      const double length = is_number ? to_number_(digits_.assign(token.value)) : infinity;
+      const double length = is_number ? to_number_(token.value) : infinity;
       current_.length = length;
       if (std::isfinite(length)) return nullptr;
       return "a branch length must be a finite number. Put a label with a colon in single quotes.";
@@ -103,7 +162,7 @@ class Parser {
     if (token.kind == Token::Kind::stray) {
       return "this quote or square bracket has no partner. Put a label with one in single quotes.";
     }
-    if (token.kind == Token::Kind::mark) return accept_mark(token.value[0]);
+    if (is_mark) return accept_mark(token.value[0]);
     if (current_.label || current_.length) return "a comma is missing, or a label needs single quotes.";
     current_.label = token.value;
     return nullptr;
@@ -162,10 +221,11 @@ class Parser {
 
   void end_branch() {
     Subtree& child = children_.emplace_back(current_subtree());
-    child.nearest.first += current_.length.value_or(0.5);
-    child.furthest.first += current_.length.value_or(0.5);
+    child.nearest.first += current_.length.value_or(bare_length_);
+    child.furthest.first += current_.length.value_or(bare_length_);
     ++tree_.branches;
     if (!current_.length && tree_.bare_branches++ == 0) tree_.first_bare = current_.label;
+    if (!current_.length && !current_.bracket) tree_.bare_leaves.push_back(child.nearest.second);
     current_ = {};
   }
 
@@ -188,8 +248,8 @@ class Parser {
     return whole;
   }
 
+  double bare_length_;
   const std::function<double(const std::string&)>& to_number_;
-  std::string digits_;
   NewickTree tree_;
   std::vector<Subtree> children_;           // of all open brackets, with distances from those
   std::vector<std::size_t> open_brackets_;  // where the children of each begin
@@ -200,11 +260,12 @@ class Parser {
 
 }  // namespace
 
-std::string newick_template(const Hierarchy& tree) {
+std::string newick_template(const Hierarchy& tree, bool binary) {
   struct Visit {
     Id node;
     double length;
     bool is_left;
+    bool is_dissolved = false;  // into its parent
     bool is_open = false;
   };
   const auto level = [&](Id node) { return tree.is_leaf(node) ? 0 : tree.height(node) / 2; };
@@ -215,24 +276,27 @@ std::string newick_template(const Hierarchy& tree) {
     if (!tree.is_leaf(visit.node) && !visit.is_open) {
       pending.back().is_open = true;
       const auto [left, right] = tree.children(visit.node);
-      pending.push_back({right, level(visit.node) - level(right), false});
-      pending.push_back({left, level(visit.node) - level(left), true});
-      text += '(';
+      for (const Id child : {right, left}) {
+        const bool is_tied = !tree.is_leaf(child) && tree.height(child) == tree.height(visit.node);
+        pending.push_back({child, level(visit.node) - level(child), child == left, is_tied && !binary});
+      }
+      if (!visit.is_dissolved) text += '(';
       continue;
     }
     pending.pop_back();
-    text += visit.is_open ? ")" : "%s";
+    if (!visit.is_dissolved) text += visit.is_open ? ")" : "%s";
     if (pending.empty()) return std::move(text) + ';';
-    append_length(text, visit.length);
+    if (!visit.is_dissolved) append_length(text, visit.length);
     if (visit.is_left) text += ',';
   }
 }
 
-NewickTree read_newick(std::string_view text, const std::function<double(const std::string&)>& to_number) {
-  Parser parser(to_number);
-  std::string_view rest = text;
-  while (const auto token = next_token(rest)) {
-    if (const char* problem = parser.accept(*token)) throw BadNewick(token->value.data() - text.data(), problem);
+NewickTree read_newick(std::string_view text, double bare_length,
+                       const std::function<double(const std::string&)>& to_number) {
+  Parser parser(bare_length, to_number);
+  Lexer lexer(text);
+  while (const auto token = lexer.next()) {
+    if (const char* problem = parser.accept(*token)) throw BadNewick(static_cast<Index>(token->position), problem);
   }
   if (!parser.is_complete()) throw BadNewick(std::ssize(text), "the text ends before the tree does.");
   return parser.finish();

@@ -14,8 +14,9 @@
 
 namespace fasthclust {
 
-// The text with "%s" in the place of each label. Lengths are written as Python writes floats.
-std::string newick_template(const Hierarchy& tree);
+// The text with "%s" in the place of each label. Lengths are written as Python writes floats. Unless it is to
+// be `binary`, merges that follow each other at one height become one node.
+std::string newick_template(const Hierarchy& tree, bool binary);
 
 struct BadNewick : std::exception {
   BadNewick(Index position, const char* problem) : position(position), problem(problem) {}
@@ -25,8 +26,7 @@ struct BadNewick : std::exception {
 
 // What the text says, whether or not that is a dendrogram. Leaves are numbered from left to right.
 struct NewickTree {
-  // A stretch of the text, in which a doubled quote stands for one.
-  using Label = std::optional<std::string_view>;
+  using Label = std::optional<std::string>;
   // A distance from a node, and the leaf that lies there.
   using Reach = std::pair<double, Id>;
 
@@ -37,11 +37,14 @@ struct NewickTree {
   Reach furthest;
   double extent = 0;  // the largest magnitude of a node's distance to its furthest leaf
   Index branches = 0;
-  Index bare_branches = 0;  // those without a length, which count as 0.5
+  Index bare_branches = 0;  // those without a length
+  std::vector<Id> bare_leaves;
   Label first_bare;
 };
 
-// `to_number` converts a well-formed decimal number, whatever the locale. Throws BadNewick.
-NewickTree read_newick(std::string_view text, const std::function<double(const std::string&)>& to_number);
+// A branch without a length counts as `bare_length`. `to_number` converts a well-formed decimal number, whatever the
+// locale. Throws BadNewick.
+NewickTree read_newick(std::string_view text, double bare_length,
+                       const std::function<double(const std::string&)>& to_number);
 
 }  // namespace fasthclust

@@ -12,6 +12,9 @@ class BadPair(ValueError):
     """Its args are the two observations and their unusable dissimilarity."""
 
 def default_threads() -> int: ...
+def spread_over_places() -> None:
+    """Under OMP_PROC_BIND, lets the calling thread run in any of OpenMP's places, not only the first."""
+
 def available_memory(root: str = "/") -> float: ...
 def require_memory(bytes: float) -> None: ...
 
@@ -153,7 +156,7 @@ class Hierarchy:
     def depths(self) -> NDArray[np.int64]:
         """How many merges lie above each node."""
 
-    def newick_template(self) -> str:
+    def newick_template(self, binary: bool) -> str:
         """Newick text with "%s" in the place of each label."""
 
     def fold(self, leaf_values: ArrayLike, how: str) -> NDArray[np.float64]:
@@ -162,6 +165,17 @@ class Hierarchy:
     def cut(
         self, merges: ArrayLike, min_size: int, like_scipy: bool, threads: int, progress: Callable[[float], None] | None
     ) -> NDArray[np.int64]: ...
+    def cut_by_size(self, max_size: int, min_size: int) -> NDArray[np.int64]: ...
+    def cut_dynamic(
+        self,
+        dissimilarities: Dissimilarities,
+        min_size: int,
+        deep_split: int,
+        assign: str,
+        top: float | None,
+        threads: int,
+        progress: Callable[[float], None] | None,
+    ) -> NDArray[np.int32]: ...
     def flat_clusters(
         self, criterion: ArrayLike, maxima: bool, threshold: float = 0.0, most: int | None = None
     ) -> NDArray[np.int32]: ...
@@ -201,8 +215,40 @@ class Hierarchy:
     ) -> tuple[NDArray[np.float64], NDArray[np.float64]]: ...
     def pruned(self, kept: ArrayLike) -> NDArray[np.float64]: ...
 
-def parse_newick(text: bytes, refuse: Callable[[int, str], object]) -> dict[str, Any]:
+def means_within(
+    dissimilarities: Dissimilarities,
+    codes: ArrayLike,
+    count: int,
+    threads: int,
+    progress: Callable[[float], None] | None,
+) -> NDArray[np.float64]:
+    """Each observation's mean distance to the others with its code. The code -1 is no cluster."""
+
+def parse_newick(text: bytes, bare_length: float, refuse: Callable[[int, str], object]) -> dict[str, Any]:
     """The fields of the core's `NewickTree`. For bad text, `refuse` gets the byte and the problem, and must raise."""
+
+# Networks, from condensed correlation distances
+
+def adjacency(
+    distances: NDArray[np.float64],
+    size: int,
+    signed: bool,
+    power: float,
+    rows: tuple[int, int],
+    columns: tuple[int, int],
+    threads: int,
+) -> NDArray[np.float64]:
+    """A block between two ranges of genes, with zeros on and below the diagonal of the whole matrix."""
+
+def connectivities(
+    distances: NDArray[np.float64],
+    size: int,
+    signed: bool,
+    powers: int,
+    threads: int,
+    progress: Callable[[float], None] | None,
+) -> NDArray[np.float64]:
+    """A row of the adjacency's row sums for each power from 1 to `powers`."""
 
 # Judging
 

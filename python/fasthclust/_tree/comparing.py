@@ -14,8 +14,10 @@ from numpy.typing import ArrayLike, NDArray
 from fasthclust import _core
 from fasthclust._control import Progress, Reporter, thread_count
 from fasthclust._input import FloatArray
-from fasthclust._tree import cophenetic, selecting
+from fasthclust._tree import cophenetic, cutting, selecting
 from fasthclust._tree.tree import Tree, TreeLike, as_tree
+
+_CELLS_PER_STEP = 2**18
 
 
 def match_leaves(first: Tree, second: Tree) -> NDArray[np.intp]:
@@ -177,7 +179,7 @@ def _fowlkes_mallows(ours: NDArray[np.int64], theirs: NDArray[np.int64]) -> tupl
     return both / (p * q) ** 0.5, (p * q) ** 0.5 / pairs, max(variance, 0.0)
 
 
-def fowlkes_mallows(first: TreeLike, second: TreeLike, k: ArrayLike) -> FowlkesMallows:
+def fowlkes_mallows(first: TreeLike, second: TreeLike, k: ArrayLike, *, progress: Progress = None) -> FowlkesMallows:
     """How well two trees agree when both are cut into `k` clusters, from 0 to 1.
 
     The index is the number of pairs that are together in both cuts, over the geometric mean of the numbers that
@@ -193,11 +195,15 @@ def fowlkes_mallows(first: TreeLike, second: TreeLike, k: ArrayLike) -> FowlkesM
     Fowlkes and Mallows (1983), "A method for comparing two hierarchical clusterings", JASA 78.
     """
     a, b = as_tree(first), as_tree(second)
-    partners = match_leaves(a, b)
-    ours, theirs = np.asarray(a.cut(k)), np.asarray(b.cut(k))[partners]
-    if ours.ndim == 1:
-        return FowlkesMallows(*_fowlkes_mallows(ours, theirs))
-    return FowlkesMallows(*np.reshape(list(map(_fowlkes_mallows, ours.T, theirs.T)), (-1, 3)).T)
+    partners, merges = match_leaves(a, b), cutting.merges_for_clusters(a.nodes, k)
+    results: list[tuple[float, float, float]] = []
+    step = max(1, _CELLS_PER_STEP // len(a))
+    with Reporter(progress, "Comparing cuts") as report:
+        for begin in range(0, merges.size, step):
+            ours, theirs = (tree.nodes.cut(merges.ravel()[begin : begin + step], 1, False, 1, None) for tree in (a, b))
+            results += map(_fowlkes_mallows, ours, theirs[:, partners])
+            report(len(results) / merges.size)
+    return FowlkesMallows(*(np.reshape(results, (-1, 3)).T if merges.ndim else results[0]))
 
 
 class SharedClades(NamedTuple):
@@ -210,7 +216,7 @@ class SharedClades(NamedTuple):
     identical : ndarray of bool
         Whether the clade also branches in the same way in both.
     share : float
-        The share of a tree's clades that the other has too.
+        The share of the two trees' clades that the other has too.
     """
 
     first: NDArray[np.int64]
@@ -221,6 +227,8 @@ class SharedClades(NamedTuple):
 
 def shared_clades(first: TreeLike, second: TreeLike) -> SharedClades:
     """The clades that two trees have in common, whatever their heights and leaf orders.
+
+    Merges that follow each other at one height are one node with several children, and so one clade.
 
     Examples
     --------
@@ -234,16 +242,31 @@ def shared_clades(first: TreeLike, second: TreeLike) -> SharedClades:
     Day (1985), "Optimal algorithms for comparing trees with labeled leaves", Journal of Classification 2.
     """
     a, b = as_tree(first), as_tree(second)
-    n, begins, sizes = len(a), a.nodes.begins(), a.nodes.sizes()
+    ours, theirs = shared_merges(a, b)
+    clades = selecting.is_clade(a.nodes), selecting.is_clade(b.nodes)
+    whole = clades[0][ours - len(a)] & clades[1][theirs - len(a)]
+    ours, theirs = ours[whole], theirs[whole]
+    identical = _holds_only_shared(a.nodes, ours, clades[0]) & _holds_only_shared(b.nodes, theirs, clades[1])
+    return SharedClades(ours, theirs, identical, 2 * len(ours) / int(np.sum(clades)))
+
+
+def _holds_only_shared(nodes: _core.Hierarchy, shared: NDArray[np.int64], clades: NDArray[np.bool_]) -> Any:
+    unshared = clades.copy()
+    unshared[shared - nodes.leaves] = False
+    before = np.concatenate([[0], np.cumsum(unshared[nodes.rows_between_leaves()])])
+    begins = nodes.begins()[shared]
+    return before[begins] == before[begins + nodes.sizes()[shared] - 1]
+
+
+def shared_merges(a: Tree, b: Tree) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The inner nodes of `a` and of `b` that have the same leaves, whether or not their heights are tied."""
+    n, sizes = len(a), a.nodes.sizes()
     positions = b.nodes.begins()[match_leaves(a, b)]
     low, high = (a.nodes.fold(positions, how)[n:].astype(np.int64) for how in ("min", "max"))
-    # A clade is shared if its leaves fill a range of the other's order, and that range is a clade there.
+    # A node is shared if its leaves fill a range of the other's order, and that range is a node there.
     filled = np.flatnonzero(high - low + 1 == sizes[n:])
     ours = (low * (n + 1) + sizes[n:])[filled]
     theirs = (b.nodes.begins() * (n + 1) + b.nodes.sizes())[n:]
     _, found, their_rows = np.intersect1d(ours, theirs, assume_unique=True, return_indices=True)
     by_row = np.argsort(found)
-    nodes = n + filled[found[by_row]]
-    unshared = np.concatenate([[0], np.cumsum(~np.isin(a.nodes.rows_between_leaves(), nodes - n))])
-    identical = unshared[begins[nodes]] == unshared[begins[nodes] + sizes[nodes] - 1]
-    return SharedClades(nodes, n + their_rows[by_row], identical, len(nodes) / (n - 1))
+    return n + filled[found[by_row]], n + their_rows[by_row]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,8 @@ def by_weights(nodes: _core.Hierarchy, labels: Labels, weights: Any, combine: st
 
 
 def towards(nodes: _core.Hierarchy, labels: Labels, order: Any) -> FloatArray:
+    if isinstance(order, Mapping | set | frozenset):
+        raise TypeError(f"The order must be a list of labels, not a {type(order).__name__}. For ranks, use reorder.")
     leaves = leaves_named(label_list(order, 0), labels, nodes.leaves)
     if len(leaves) < nodes.leaves:
         lacking = np.setdiff1d(np.arange(nodes.leaves), leaves)

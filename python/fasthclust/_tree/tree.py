@@ -6,7 +6,6 @@ import operator
 import os
 from collections.abc import Mapping
 from functools import cached_property, partial
-from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -16,8 +15,9 @@ from fasthclust import _core
 from fasthclust._control import Progress, Reporter, thread_count
 from fasthclust._distances import Distances, Metric, Source, as_source, is_metric_name
 from fasthclust._input import Axis, Labels, as_floats, label_list, name_some, per_observation, take_labels
+from fasthclust._input.arguments import whole_number
 from fasthclust._input.labels import as_labels
-from fasthclust._tree import cophenetic, cutting, newick, ordering, selecting
+from fasthclust._tree import cophenetic, cutting, newick, ordering, selecting, storing
 from fasthclust._tree.matrix import from_r_fields, frozen, renumber_leaves, to_r_merge
 
 
@@ -95,29 +95,49 @@ class Tree:
         A merge height is twice the distance from the node to its leaves, as in `to_newick`. Without branch lengths,
         it is the number of levels below the node. A node with more than two children becomes several merges of one
         height. Labels stay text, underscores included. Comments and the labels of inner nodes are dropped.
+        Observations are numbered from left to right, unless the labels are row numbers, from 0 or from 1.
 
         Leaves at different distances from the root are an error, unless `extend_leaves` is true: then each node is
-        as high as its furthest leaf makes it.
+        as high as its furthest leaf makes it, and a missing length among others counts as 0.
 
         Examples
         --------
         >>> Tree.from_newick("(('a 1':1,b:1):2,c:3);").height
         array([2., 6.])
         """
-        text = newick_text if isinstance(newick_text, str) else Path(newick_text).read_text(encoding="utf-8-sig")
-        return cls(*newick.read(text, extend_leaves))
+        return cls(*newick.read(newick_text, extend_leaves))
 
-    def to_newick(self) -> str:
+    def to_newick(self, *, binary: bool = False) -> str:
         """The tree as Newick text, in which the path between two leaves is as long as their merge is high.
 
         So branches are half the differences in height, as in R's ``ape::as.phylo``. Labels are quoted where needed.
+        Merges that follow each other at one height become one node with several children. With `binary` they stay
+        apart, joined by branches of length 0. To store a tree whole, use `to_dict`.
 
         Examples
         --------
         >>> Tree([[0, 1, 2.0, 2], [3, 2, 6.0, 3]], ["a 1", "b", "c"]).to_newick()
         "(('a 1':1.0,b:1.0):2.0,c:3.0);"
         """
-        return newick.write(self._nodes, label_list(self._labels, len(self)))
+        return newick.write(self._nodes, label_list(self._labels, len(self)), binary)
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> Tree:
+        """The tree that `to_dict` wrote, also after a trip through JSON or through an AnnData file."""
+        return cls(*storing.read(fields))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The whole tree as numbers, text and lists of these, for JSON or for AnnData's ``.uns``.
+
+        Examples
+        --------
+        >>> fields = Tree([[0, 1, 2.0, 2]], ["a", "b"], "average").to_dict()
+        >>> fields
+        {'format_version': 1, 'linkage': [[0.0, 1.0, 2.0, 2.0]], 'labels': ['a', 'b'], 'method': 'average'}
+        >>> Tree.from_dict(fields).labels
+        ['a', 'b']
+        """
+        return storing.write(self._Z, self._labels, self.method, self.metric, self.options)
 
     @property
     def Z(self) -> NDArray[np.float64]:
@@ -176,23 +196,84 @@ class Tree:
         h: ArrayLike | None = None,
         *,
         min_size: int = 1,
+        max_size: int | None = None,
         threads: int | None = None,
         progress: Progress = None,
     ) -> Any:
         """Cut the tree into flat clusters. See `cutree`."""
-        if k is not None and h is None:
-            merges = cutting.merges_for_clusters(self._nodes, k)
-        elif h is not None and k is None:
-            if self._nodes.has_inversions:
-                raise ValueError("This tree has merges below their children, so no height cuts it. Cut it by k.")
-            merges = cutting.merges_for_heights(self._nodes, h, inclusive=True)
-        else:
-            raise ValueError("Give either k, a number of clusters, or h, a height.")
+        if sum(rule is not None for rule in (k, h, max_size)) != 1:
+            raise ValueError("Give either k, a number of clusters, or h, a height, or max_size.")
+        min_size, workers = whole_number(min_size, "min_size", 0), thread_count(threads)
         with Reporter(progress, "Cutting") as report:
-            clusters = self._nodes.cut(merges.ravel(), operator.index(min_size), False, thread_count(threads), report)
+            if k is not None:
+                merges = cutting.merges_for_clusters(self._nodes, k)
+            elif h is not None:
+                cutting.refuse_inversions(self._nodes)
+                merges = cutting.merges_for_heights(self._nodes, h, inclusive=True)
+            else:
+                clusters = self._nodes.cut_by_size(whole_number(max_size, "max_size", max(min_size, 1)), min_size)
+                return per_observation(clusters, self._labels, "cluster")
+            clusters = self._nodes.cut(merges.ravel(), min_size, False, workers, report)
         if merges.ndim:
             return per_observation(clusters.T, self._labels, np.asarray(h if k is None else k))
         return per_observation(clusters[0], self._labels, "cluster")
+
+    def cut_dynamic(
+        self,
+        data: Any,
+        metric: Metric = None,
+        *,
+        of: Axis = "rows",
+        min_size: int = 20,
+        deep_split: int = 1,
+        assign: cutting.Assign = "branch",
+        h: float | None = None,
+        scale: bool | None = None,
+        threads: int | None = None,
+        progress: Progress = None,
+        **options: Any,
+    ) -> Any:
+        """Find clusters by the shape of the branches, each at its own height, as R's ``cutreeHybrid`` does.
+
+        A cluster is a branch that is large enough, has a tight core, and stands apart from its surroundings. The cut
+        is no test: it finds such branches in noise too.
+
+        Parameters
+        ----------
+        data, metric, of, scale, threads, progress, **options
+            As in `optimal_order`. From a table, no matrix of distances is stored.
+        min_size : int
+            The least size of a cluster.
+        deep_split : {0, 1, 2, 3, 4}
+            A higher value gives more and smaller clusters.
+        assign : {"branch", "any", "none"}
+            Observations outside those branches join the nearest cluster, if it is near enough. They choose among the
+            clusters on their own branch of the tree, or among all, or stay unassigned.
+        h : float, optional
+            Merges above this height are left out. By default it is 99% of the way from the lowest merges to the top.
+
+        Returns
+        -------
+        ndarray or Series
+            Each observation's cluster, numbered from 1 by falling size. 0 means unassigned.
+
+        Examples
+        --------
+        >>> import fasthclust as fh
+        >>> table = [[0], [0.1], [0.3], [0.7], [9], [9.2], [9.5], [40]]
+        >>> fh.hclust(table, "average").cut_dynamic(table, min_size=3, deep_split=4)
+        array([1, 1, 1, 1, 2, 2, 2, 0])
+
+        References
+        ----------
+        Langfelder, Zhang and Horvath (2008), "Defining clusters from a hierarchical cluster tree: the Dynamic Tree
+        Cut package for R", Bioinformatics 24.
+        """
+        cut = cutting.DynamicCut(min_size, deep_split, assign, h)
+        cutting.refuse_inversions(self._nodes)
+        source, positions = self._read(data, metric, of, scale, options, threads, progress)
+        clusters = cut(_core.Hierarchy(renumber_leaves(self._Z, positions)), source, threads, progress)
+        return per_observation(clusters[positions], self._labels, "cluster")
 
     def members(self, node: int) -> Any:
         """The labels under a node, from left to right. Row r of `Z` makes the node ``len(tree) + r``.
@@ -214,7 +295,9 @@ class Tree:
         >>> Tree([[0, 2, 1.0, 2], [1, 3, 4.0, 3]], ["a", "b", "c"]).merge_height("a", "b")
         4.0
         """
-        node = selecting.common_ancestor(self._nodes, np.flatnonzero(self._mask([first, second])))
+        node = selecting.common_ancestor(
+            self._nodes, selecting.leaves_named(dict.fromkeys([first, second]), self._labels, len(self))
+        )
         return 0.0 if node < len(self) else float(self.height[node - len(self)])
 
     def cophenetic(self, *, threads: int | None = None, progress: Progress = None) -> Distances:
@@ -362,7 +445,7 @@ class Tree:
         """
         kept = self._mask(leaves).copy()
         if kept.any():
-            kept[self._leaves_under(selecting.common_ancestor(self._nodes, np.flatnonzero(kept)))] = True
+            kept[self._leaves_under(selecting.smallest_clade(self._nodes, np.flatnonzero(kept)))] = True
         return self._part(kept)
 
     def _read(
@@ -427,6 +510,7 @@ def cutree(
     h: ArrayLike | None = None,
     *,
     min_size: int = 1,
+    max_size: int | None = None,
     threads: int | None = None,
     progress: Progress = None,
 ) -> Any:
@@ -441,6 +525,8 @@ def cutree(
         The height of the cut. Merges at exactly this height are applied. A tree with inversions is refused.
     min_size : int
         Members of smaller clusters get 0, for unassigned, and the other clusters are numbered without gaps.
+    max_size : int, optional
+        In place of `k` or `h`: the clusters are the largest branches with at most this many observations.
     threads, progress
         As in `hclust`.
 
@@ -460,4 +546,4 @@ def cutree(
            [2, 2],
            [1, 3]])
     """
-    return as_tree(tree).cut(k, h, min_size=min_size, threads=threads, progress=progress)
+    return as_tree(tree).cut(k, h, min_size=min_size, max_size=max_size, threads=threads, progress=progress)

@@ -19,7 +19,7 @@ from fasthclust._distances.rescaling import rescale
 from fasthclust._distances.weights import variances
 from fasthclust._input import Axis, FloatArray, Table, per_observation
 from fasthclust._tree import Tree
-from fasthclust._tree.comparing import shared_clades
+from fasthclust._tree.comparing import shared_merges
 from fasthclust._validation.clusterer import read_observations
 from fasthclust._validation.groups import whole_number
 from fasthclust._validation.multiscale import fit_scales
@@ -116,7 +116,7 @@ class _OneByOne:
             # The whole table has passed every check, so only an undefined distance is refused here.
             with contextlib.suppress(ValueError):
                 other = self._tree_of(draw)
-                counts[shared_clades(self.tree, other).first - len(other)] += 1
+                counts[shared_merges(self.tree, other)[0] - len(other)] += 1
         return counts
 
     def _tree_of(self, draw: NDArray[np.int32]) -> Tree:

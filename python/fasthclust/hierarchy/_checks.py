@@ -1,4 +1,4 @@
-"""The check that every function here applies to a linkage matrix."""
+"""The checks of a linkage matrix, and of arguments that others overrule."""
 
 from __future__ import annotations
 
@@ -15,6 +15,12 @@ from fasthclust._tree import Tree, TreeLike
 def checked(Z: TreeLike, *, counts: bool = True) -> _core.Hierarchy:
     """Unlike a `Tree`, this allows infinite heights, as SciPy does."""
     return Z.nodes if isinstance(Z, Tree) else _core.Hierarchy(as_floats(Z, "A linkage matrix"), counts)
+
+
+def warn_unused(reason: str, **given: bool) -> None:
+    """SciPy takes these arguments and ignores them. Programs that pass them must keep running, but should hear it."""
+    if names := [f"{name}=" for name, is_given in given.items() if is_given]:
+        warnings.warn(f"No effect {reason}: {', '.join(names)}.", ClusterWarning, stacklevel=3)
 
 
 def is_valid_linkage(Z: TreeLike, warning: bool = False, throw: bool = False, name: str | None = None) -> bool:

@@ -14,7 +14,7 @@ from fasthclust._input import label_list
 from fasthclust._input.labels import as_labels
 from fasthclust._tree import Tree, TreeLike
 from fasthclust.hierarchy import _links
-from fasthclust.hierarchy._checks import checked
+from fasthclust.hierarchy._checks import checked, warn_unused
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -46,7 +46,7 @@ def dendrogram(
     no_plot: bool = False,
     no_labels: bool = False,
     leaf_font_size: float | None = None,
-    leaf_rotation: float | None = None,
+    leaf_rotation: float | str | None = None,
     leaf_label_func: Callable[[int], Any] | None = None,
     show_contracted: bool = False,
     link_color_func: Callable[[int], str] | None = None,
@@ -72,6 +72,15 @@ def dendrogram(
     """
     if orientation not in ("top", "left", "bottom", "right"):
         raise ValueError(f"orientation must be one of 'top', 'left', 'bottom' or 'right', not {orientation!r}.")
+    warn_unused("without truncate_mode", p=p != 30 and truncate_mode in (None, "none"))
+    warn_unused("beside count_sort", distance_sort=bool(count_sort and distance_sort))
+    warn_unused("beside leaf_label_func", labels=labels is not None and leaf_label_func is not None)
+    if link_color_func is not None:
+        coloring = {
+            "color_threshold": color_threshold is not None,
+            "above_threshold_color": above_threshold_color != "C0",
+        }
+        warn_unused("beside link_color_func", **coloring)
     if labels is None and isinstance(Z, Tree):
         labels = Z.labels
     if labels is not None and np.shape(Z)[:1] != (len(labels) - 1,):

@@ -9,6 +9,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import EllipseCollection, LineCollection
+from matplotlib.text import Text
 from matplotlib.ticker import FixedFormatter, FixedLocator
 
 from fasthclust._input import FloatArray
@@ -56,7 +57,7 @@ class Canvas:
         )
         self._ax.add_collection(ellipses, autolim=False)
 
-    def label_tips(self, labels: list[Any], size: float | None, rotation: float | None) -> None:
+    def label_tips(self, labels: list[Any], size: float | None, rotation: Any) -> None:
         """Leaves it to matplotlib to make the ticks when they are needed, since that takes most of the time."""
         axis = self._ax.xaxis if self._upright else self._ax.yaxis
         texts = [str(label) for label in labels]
@@ -68,7 +69,7 @@ class Canvas:
             rotation = (0, 45, 90)[bisect_left((20, 40), len(texts))] if self._upright else 0
         near, far = self._tip_side, _OPPOSITE[self._tip_side]
         sides: dict[str, Any] = {near: False, far: False, f"label{near}": True, f"label{far}": False}
-        axis.set_tick_params(labelsize=size, labelrotation=rotation, **sides)
+        axis.set_tick_params(labelsize=size, labelrotation=Text(rotation=rotation).get_rotation(), **sides)
         if any("$" in text for text in texts):
             for label in axis.get_ticklabels():
                 label.set_parse_math(False)

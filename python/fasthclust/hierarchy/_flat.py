@@ -15,7 +15,7 @@ from fasthclust._control import Progress, Reporter, thread_count
 from fasthclust._distances import Metric, as_source
 from fasthclust._input import FloatArray, as_floats, read_numbers
 from fasthclust._tree import TreeLike, cutting
-from fasthclust.hierarchy._checks import checked
+from fasthclust.hierarchy._checks import checked, warn_unused
 
 _CRITERIA = ("inconsistent", "distance", "maxclust", "monocrit", "maxclust_monocrit")
 
@@ -98,6 +98,12 @@ def fcluster(
     """
     nodes = checked(Z)
     _check_criterion(criterion)
+    warn_unused(
+        f"with criterion={criterion!r}",
+        depth=depth != 2 and criterion != "inconsistent",
+        R=R is not None and criterion != "inconsistent",
+        monocrit=monocrit is not None and "monocrit" not in criterion,
+    )
     values, maxima, t = _values(nodes, criterion, depth, R, monocrit), "monocrit" not in criterion, float(t)
     if np.isnan(t):
         raise ValueError("The threshold t is NaN.")

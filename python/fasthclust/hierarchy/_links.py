@@ -28,6 +28,9 @@ class Links(NamedTuple):
 def sort_children(nodes: _core.Hierarchy, count_sort: bool | str, distance_sort: bool | str) -> _core.Hierarchy:
     """The first of the two options that names a direction applies."""
     directions = (True, "ascending", "descending")
+    for name, value in (("count_sort", count_sort), ("distance_sort", distance_sort)):
+        if value and value not in directions:
+            raise ValueError(f"{name} must be False, True, 'ascending' or 'descending', not {value!r}.")
     if count_sort in directions:
         direction, keys = count_sort, nodes.sizes().astype(np.float64)
     elif distance_sort in directions:

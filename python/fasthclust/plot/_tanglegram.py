@@ -167,12 +167,13 @@ def _shared_subtrees(left: Tree, right: Tree, colors: FloatArray) -> Coloring:
     """
     clades = shared_clades(left, right)
     nodes = clades.first[clades.identical]
-    nodes = nodes[~np.isin(left.nodes.parents()[nodes], nodes)]
     begins, sizes = left.nodes.begins()[nodes], left.nodes.sizes()[nodes]
-    codes = np.zeros(len(left), dtype=np.intp)
-    for code, (begin, size) in enumerate(sorted(zip(begins, sizes, strict=True)), start=1):
-        codes[begin : begin + size] = code
-    return Coloring(codes, np.concatenate([rgb(INK), np.resize(colors, (len(nodes), 3))]), Swatches("", (), ()))
+    codes, count = np.zeros(len(left), dtype=np.intp), 0
+    for index in np.lexsort((-sizes, begins)).tolist():
+        if codes[begins[index]] == 0:
+            count += 1
+            codes[begins[index] : begins[index] + sizes[index]] = count
+    return Coloring(codes, np.concatenate([rgb(INK), np.resize(colors, (count, 3))]), Swatches("", (), ()))
 
 
 def _recolored(clusters: Coloring, model: Coloring, ends: NDArray[np.intp]) -> Coloring:
