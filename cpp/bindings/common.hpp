@@ -39,6 +39,7 @@ void bind_distances(py::module_& module);
 void bind_clustering(py::module_& module);
 void bind_graphs(py::module_& module);
 void bind_trees(py::module_& module);
+void bind_networks(py::module_& module);
 void bind_validation(py::module_& module);
 
 }  // namespace fasthclust

@@ -2,6 +2,7 @@
 #include "distance/dissimilarities.hpp"
 #include "simd/dispatch.hpp"
 #include "support/resources.hpp"
+#include "support/threads.hpp"
 
 PYBIND11_MODULE(_core, module) {
   using namespace fasthclust;
@@ -10,6 +11,7 @@ PYBIND11_MODULE(_core, module) {
   module.attr("instruction_sets") = supported_instruction_sets();
   module.attr("has_openmp") = Team::has_openmp();
   module.def("default_threads", &Team::default_size);
+  module.def("spread_over_places", &spread_over_places);
   module.def("available_memory", &available_memory, py::arg("root") = "/");
   module.def("require_memory", &require_memory, py::arg("bytes"));
 
@@ -28,5 +30,6 @@ PYBIND11_MODULE(_core, module) {
   bind_clustering(module);
   bind_graphs(module);
   bind_trees(module);
+  bind_networks(module);
   bind_validation(module);
 }

@@ -48,22 +48,6 @@ int thread_limit() { return setting("OMP_THREAD_LIMIT"); }
 
 #endif
 
-// Under OMP_PROC_BIND, libgomp pins the thread that loaded it, and each that starts a team, to the first place. New
-// threads inherit that, so ours would share one core. They may run in any of the places instead.
-void spread_over_places() {
-#if defined(_OPENMP) && defined(__linux__)
-  if (omp_get_proc_bind() == omp_proc_bind_false) return;
-  cpu_set_t mask;
-  CPU_ZERO(&mask);
-  for (int place = 0; place < omp_get_num_places(); ++place) {
-    std::vector<int> cores(omp_get_place_num_procs(place));
-    omp_get_place_proc_ids(place, cores.data());
-    for (const int core : cores) CPU_SET(core, &mask);
-  }
-  sched_setaffinity(0, sizeof(mask), &mask);
-#endif
-}
-
 // The calling thread is the first of them. It is a fresh one, so OpenMP makes a new pool, where an old one would hang
 // in a forked child.
 void run_on_threads(int count, const std::function<void(int)>& body) {
@@ -88,6 +72,20 @@ void run_on_threads(int count, const std::function<void(int)>& body) {
 }
 
 }  // namespace
+
+void spread_over_places() {
+#if defined(_OPENMP) && defined(__linux__)
+  if (omp_get_proc_bind() == omp_proc_bind_false) return;
+  cpu_set_t mask;
+  CPU_ZERO(&mask);
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    std::vector<int> cores(omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, cores.data());
+    for (const int core : cores) CPU_SET(core, &mask);
+  }
+  sched_setaffinity(0, sizeof(mask), &mask);
+#endif
+}
 
 bool threads_use_openmp() {
 #ifdef _OPENMP

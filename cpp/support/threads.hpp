@@ -14,6 +14,10 @@ int default_threads();
 // `wanted`, or fewer under OMP_THREAD_LIMIT or a limit on the address space. It may be 0.
 int allowed_threads(int wanted);
 
+// Under OMP_PROC_BIND, libgomp pins the thread that loaded it, and each that starts a team, to the first place. New
+// threads inherit that, so ours would share one core. This lets the calling thread run in any of the places.
+void spread_over_places();
+
 // The future's destructor waits for the thread. It is not valid if the thread could not start.
 std::future<void> start_thread(std::function<void()> body);
 

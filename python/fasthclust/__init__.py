@@ -32,6 +32,13 @@ _HOMES: dict[str, str] = {
     "shared_clades": "_tree",
     "untangle": "_tree",
     "hierarchy": "hierarchy",
+    # Representatives and modules
+    "medoids": "_analysis.medoids",
+    "Modules": "_analysis.modules",
+    "modules": "_analysis.modules",
+    "ScaleFreeFit": "_analysis.network",
+    "scale_free_fit": "_analysis.network",
+    "topological_overlap": "_analysis.network",
     # Figures
     "plot": "plot",
     # Judging clusters
@@ -81,6 +88,14 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from fasthclust._tree import fowlkes_mallows as fowlkes_mallows
     from fasthclust._tree import shared_clades as shared_clades
     from fasthclust._tree import untangle as untangle
+
+    # Representatives and modules
+    from fasthclust._analysis.medoids import medoids as medoids
+    from fasthclust._analysis.modules import Modules as Modules
+    from fasthclust._analysis.modules import modules as modules
+    from fasthclust._analysis.network import ScaleFreeFit as ScaleFreeFit
+    from fasthclust._analysis.network import scale_free_fit as scale_free_fit
+    from fasthclust._analysis.network import topological_overlap as topological_overlap
 
     # Figures
     from fasthclust import plot as plot

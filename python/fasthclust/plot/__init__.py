@@ -5,6 +5,7 @@ from fasthclust.plot._choose_k import choose_k
 from fasthclust.plot._dendrogram import dendrogram
 from fasthclust.plot._heatmap import Heatmap, heatmap
 from fasthclust.plot._mds import mds
+from fasthclust.plot._modules import modules, scale_free_fit
 from fasthclust.plot._silhouette import silhouette
 from fasthclust.plot._tanglegram import Tanglegram, tanglegram
 
@@ -16,6 +17,8 @@ __all__ = [
     "dendrogram",
     "heatmap",
     "mds",
+    "modules",
+    "scale_free_fit",
     "silhouette",
     "tanglegram",
 ]
