@@ -20,7 +20,8 @@ constexpr double most_bytes_per_edge = 128;
 
 // The medoid of a sample of the members.
 Id central_member(std::span<const Id> members, const Dissimilarities& source) {
-  const std::vector<Id> sample = even_sample(std::ssize(members), std::min<Index>(std::ssize(members), 16));
+  std::vector<Id> sample(std::min<std::size_t>(members.size(), 16));
+  for (std::size_t k = 0; k < sample.size(); ++k) sample[k] = static_cast<Id>(k * members.size() / sample.size());
   const auto total_distance = [&](Id x) {
     double sum = 0;
     for (const Id y : sample) sum += x == y ? 0 : source.pair(members[x], members[y]);
