@@ -1,6 +1,6 @@
 """Draws the gallery of docs/figures.md, and the README's figure, from R's public data sets.
 
-usage: python gallery.py [FOLDER]
+usage: python gallery.py [FOLDER [--page]]      (--page also writes an interactive page, and needs Bokeh)
 """
 
 import sys
@@ -23,8 +23,12 @@ cylinders = cars["cyl"].astype(str).rename("cylinders")
 car_tree = fh.hclust(cars, "ward.D2", scale=True)
 
 
+def by_variance(count):
+    return expression.loc[expression.var(axis=1).nlargest(count).index]
+
+
 def readme():
-    variable = expression.loc[expression.var(axis=1).nlargest(200).index]
+    variable = by_variance(200)
     markers = variable.T.groupby(tissue).mean().sub(variable.mean(axis=1)).idxmax(axis=1)
     return fh.plot.heatmap(
         variable,
@@ -73,29 +77,71 @@ def heatmap_numbers():
     return fh.plot.heatmap(cars.corr(), method="average", row_k=2, col_k=2, numbers=True, value_label="correlation")
 
 
-def heatmap_groups():
+def journal_column():
     rng = np.random.default_rng(0)
-    samples = pd.DataFrame({"subtype": rng.choice(["A", "B", "C"], 60), "age": rng.integers(25, 85, 60)})
-    module = rng.choice(["A", "B", "C", "none"], 5000)
-    values = rng.normal(size=(5000, 60)) + 1.5 * (module[:, None] == samples["subtype"].to_numpy(str))
-    values[:, 7] = np.where(module == "A", np.nan, values[:, 7])
+    samples = pd.DataFrame(
+        {
+            "subtype": rng.choice(["Basal", "HER2", "Luminal"], 90),
+            "grade": rng.choice(["low", "medium", "high"], 90),
+            "sex": rng.choice(["female", "male"], 90),
+            "age": rng.integers(25, 85, 90),
+        }
+    )
+    module = np.repeat(["Basal", "HER2", "Luminal"], 10)
+    values = rng.normal(size=(30, 90)) + 2 * (module[:, None] == samples["subtype"].to_numpy(str))
+    simulated = pd.DataFrame(values, [f"Gene{number}" for number in rng.permutation(30) + 1])
     return fh.plot.heatmap(
-        values,
+        simulated,
         scale="rows",
-        method="ward.D2",
-        row_k=4,
-        row_annotations={"module": module},
-        col_groups=samples["subtype"],
+        col_split=samples["subtype"],
         col_annotations=samples,
+        row_k=3,
+        row_italic=True,
         col_labels=False,
-        title="Simulated: 5,000 genes, samples sorted by subtype",
-        size=(4.5, 4),
+        figure_size=("89mm", "120mm"),
+        font_size=6,
     )
 
 
+# Three kinds of figure from ComplexHeatmap's manual. complexheatmap.R draws them in R, at the same size.
+PAGE = {"method": "ward.D2", "figure_size": ("183mm", "110mm"), "font_size": 7}
+
+
+def slices():
+    table = by_variance(300)
+    marks = {"row_labels": table.index[:16], "row_italic": True}
+    return fh.plot.heatmap(table, scale="rows", row_split=5, col_split=tissue, col_annotations=tissue, **marks, **PAGE)
+
+
+def charts():
+    means = by_variance(22).T.groupby(tissue).mean().T
+    stars = means.sub(means.median(axis=1), axis=0) > 4
+    beside = {"row_bars": {"SD": by_variance(22).std(axis=1)}, "row_boxes": {"all samples": expression}}
+    text = {"cell_text": stars, "row_italic": True, "value_label": "log2 mean"}
+    return fh.plot.heatmap(means, col_boxes={"log2": True}, cmap="YlGnBu", **beside, **text, **PAGE)
+
+
+def side_by_side():
+    genes = by_variance(110).T
+    tables = {"Expression": genes.iloc[:, 10:], "Markers": genes.iloc[:, :10], "Expressed": genes.iloc[:, :10] > 9}
+    each = {"Expression": {"scale": "columns", "col_labels": False}, "Markers": {"cmap": "YlGnBu"}}
+    return fh.plot.heatmaps(tables, each=each, row_split=tissue, row_annotations=tissue, col_italic=True, **PAGE)
+
+
+def large_tree():
+    rng = np.random.default_rng(0)
+    tree = fh.hclust(rng.normal(size=(8000, 10)) + rng.normal(size=(12, 10))[rng.integers(12, size=8000)], "ward.D2")
+    colors = np.array(["turquoise", "blue", "brown", "yellow", "green", "red", "black", "pink", "magenta", "purple"])
+    modules = {"module": colors[tree.cut(10) - 1]}
+    return fh.plot.dendrogram(tree, k=5, annotations=modules, figure_size=("183mm", "70mm"), font_size=7)
+
+
 folder = Path(sys.argv[1] if len(sys.argv) > 1 else ".")
-for draw in (readme, dendrogram, hanging, circular, truncated, panels, tanglegram, heatmap_numbers, heatmap_groups):
-    path = folder / f"{draw.__name__}.png"
-    figure = draw().figure
-    figure.savefig(path, dpi=min(120, 900 / figure.get_figheight(), 1400 / figure.get_figwidth()))
+GROWING = (readme, dendrogram, hanging, circular, truncated, panels, tanglegram, heatmap_numbers)
+for draw in (*GROWING, journal_column, slices, charts, side_by_side, large_tree):
+    path, result = folder / f"{draw.__name__}.png", draw()
+    width, height = result.figure.get_size_inches()
+    fh.plot.save(result, path, dpi=min(120 if draw in GROWING else 170, 900 / height, 1400 / width))
     print("Saved", path)
+if "--page" in sys.argv:
+    slices().save(folder / "slices.html")

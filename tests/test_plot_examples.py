@@ -1,3 +1,4 @@
+import re
 import runpy
 from pathlib import Path
 
@@ -24,6 +25,6 @@ def test_the_main_example_prints_both_cuts_and_saves_a_dendrogram(tmp_path, monk
 def test_the_gallery_draws_the_figures_of_the_docs_with_clear_text(tmp_path, monkeypatch):
     manual = (ROOT / "docs" / "figures.md").read_text(encoding="utf-8")
     saved = run("gallery.py", tmp_path, monkeypatch)
-    assert len(saved) == manual.count("](figures/")
+    assert len(saved) == len(set(re.findall(r"\]\(figures/(?!r_|page)(\w+)", manual)))
     assert all(f"](figures/{name})" in manual for name in saved)
     assert [fault for number in plt.get_fignums() for fault in text_faults(plt.figure(number))] == []

@@ -7,6 +7,7 @@ import fasthclust as fh
 from fasthclust.plot._model.geometry import (
     MIXED,
     Lines,
+    Spans,
     cut_height,
     gapped_positions,
     node_codes,
@@ -14,8 +15,9 @@ from fasthclust.plot._model.geometry import (
     stems_and_bars,
     thinned,
 )
-from fasthclust.plot._print.cells import Spans, block_means, cells_of_pixels
-from fasthclust.plot._print.text import round_ticks, spread
+from fasthclust.plot._model.ticks import round_ticks
+from fasthclust.plot._print.cells import block_means, cells_of_pixels
+from fasthclust.plot._print.text import spread
 
 FOUR = fh.Tree([[0, 1, 1, 2], [2, 3, 2, 2], [4, 5, 5, 4]])
 
@@ -98,7 +100,7 @@ def test_block_means_skip_missing_values():
 
 
 def test_spreading_moves_only_what_is_crowded():
-    np.testing.assert_allclose(spread(np.array([0, 0.1, 5, 5.2, 9]), 1, 0, 10), [0, 1, 4.6, 5.6, 9])
+    np.testing.assert_allclose(spread(np.array([0, 0.1, 5, 5.2, 9]), 1, -0.5, 10), [0, 1, 4.6, 5.6, 9])
 
 
 @pytest.mark.parametrize(("low", "high"), [(0, 0.21), (-3, 7), (0, 3e200), (0, 3e-200), (1e9, 1e9 + 3), (0.11, 0.19)])

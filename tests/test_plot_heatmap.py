@@ -193,6 +193,7 @@ def test_different_variables_get_different_colours(table):
     result = fh.plot.heatmap(table, col_annotations=samples, row_annotations=genes, col_k=2)
     keys = legends(result.axes["heatmap"])
     colors = [color for key in keys.values() for color in key.values()]
+    colors += [to_hex(title.get_color()) for title in result.axes["col_titles"].texts]
     assert len(set(colors)) == len(colors) == 20
     for name, values in samples.items():
         drawn = [color_at(result.axes[f"col_annotations[{name}]"], x, 0.5) for x in range(6)]

@@ -39,6 +39,6 @@ def bootstrap(result: BranchSupport, *, level: float = 0.95, **options: Any) -> 
     if not {"k", "h", "clusters"}.intersection(options):
         defaults["clusters"] = [number or None for number in result.clusters(level).tolist()]
         defaults["title"] += f", coloured where AU ≥ {100 * level:g}"
-    if not {"ax", "orientation"}.intersection(options):
+    if not {"ax", "figure", "figure_size", "orientation"}.intersection(options):
         defaults["size"] = min(max(0.26 * len(result.tree), 3), 16), 3.5
     return dendrogram(result.tree, **defaults | options)

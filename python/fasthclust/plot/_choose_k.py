@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from fasthclust.plot._model.palettes import INK, MISSING, UNASSIGNED
 from fasthclust.plot._print.chart import TicksInView, label_axes
 from fasthclust.plot._print.panel import Panel
-from fasthclust.plot._print.text import LITERAL, TITLE_SIZE
+from fasthclust.plot._print.text import LITERAL
 
 if TYPE_CHECKING:
     from fasthclust._validation.choice import KChoice
@@ -51,5 +51,5 @@ def choose_k(result: KChoice, *, title: str | None = None) -> Figure:
         panel.finish(0, 0)
     axes[-1].axhline(result.strength.cutoff, color=UNASSIGNED, lw=0.8, ls="--")
     axes[-1].set_ylim(0, 1.06)
-    figure.suptitle(result.answer if title is None else title, size=TITLE_SIZE, **LITERAL)
+    figure.suptitle(result.answer if title is None else title, size=panel.fonts.title, **LITERAL)
     return figure

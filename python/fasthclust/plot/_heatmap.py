@@ -1,66 +1,36 @@
-"""`heatmap`: scales a table, arranges its two axes and has it drawn."""
+"""`heatmap` and `heatmaps`: their arguments become a model, which is drawn."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from functools import partial
+import inspect
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Colormap
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from numpy.typing import NDArray
 
-from fasthclust._clustering.hclust import hclust
 from fasthclust._control import Progress
-from fasthclust._distances import Distances, Metric
-from fasthclust._input import Axis, FloatArray, Table, as_table, per_observation, standardize, take_labels
-from fasthclust._tree import Tree, TreeLike
-from fasthclust.plot._model.arrangement import Request, arrange
+from fasthclust._distances import Metric
+from fasthclust._input import Axis, name_some, per_observation, take_labels
+from fasthclust._tree import TreeLike
+from fasthclust.plot._model.board import Arguments, Edge, build_board
 from fasthclust.plot._model.colors import Palette, Palettes
-from fasthclust.plot._model.figure_colors import FigureColors
-from fasthclust.plot._model.names import read_names, with_minus
-from fasthclust.plot._model.value_scale import value_scale
-from fasthclust.plot._print.heatmap import Edge, draw_heatmap
-from fasthclust.plot._print.labels import leaf_labels
-from fasthclust.plot._print.panel import main_size
+from fasthclust.plot._model.names import one_line
+from fasthclust.plot._print.heatmap import draw_board
+from fasthclust.plot._print.setup import FigureSize, LegendPlace, Length, Size, read_setup
+from fasthclust.plot._results import Heatmap, Heatmaps
 
-_MOST_LABELS = 130
-_MOST_NUMBERS = 5000
-
-
-@dataclass(frozen=True, eq=False)
-class Heatmap:
-    """A drawn heatmap.
-
-    Attributes
-    ----------
-    figure : Figure
-    axes : dict of Axes
-        "heatmap", and where they are drawn "row_tree", "col_tree", "row_annotations[name]" and
-        "col_annotations[name]".
-    row_tree, col_tree : Tree or None
-    row_order, col_order : ndarray
-        The input's positions, from top to bottom and from left to right.
-    data : DataFrame or ndarray
-        The values as they are shown: scaled and reordered. It is a pandas frame if the input was one.
-    """
-
-    figure: Figure
-    axes: dict[str, Axes] = field(repr=False)
-    row_tree: Tree | None
-    col_tree: Tree | None
-    row_order: NDArray[np.intp] = field(repr=False)
-    col_order: NDArray[np.intp] = field(repr=False)
-    data: Any = field(repr=False)
+_SETUP = ("size", "figure_size", "font_size", "legend", "ax", "figure")
 
 
 def heatmap(
     data: Any,
     *,
     scale: Axis | None = None,
-    method: str = "complete",
+    method: str | None = None,
     metric: Metric = None,
     row_method: str | None = None,
     col_method: str | None = None,
@@ -71,6 +41,8 @@ def heatmap(
     col_tree: TreeLike | Literal[False] | None = None,
     row_order: Any = None,
     col_order: Any = None,
+    row_split: Any = None,
+    col_split: Any = None,
     row_groups: Any = None,
     col_groups: Any = None,
     row_k: int | None = None,
@@ -81,18 +53,33 @@ def heatmap(
     col_clusters: Any = None,
     row_annotations: Any = None,
     col_annotations: Any = None,
+    row_bars: Any = None,
+    col_bars: Any = None,
+    row_boxes: Any = None,
+    col_boxes: Any = None,
+    row_axes: Mapping[str, Length] | None = None,
+    col_axes: Mapping[str, Length] | None = None,
     row_labels: Any = None,
     col_labels: Any = None,
+    row_italic: bool = False,
+    col_italic: bool = False,
+    row_tree_size: Length | None = None,
+    col_tree_size: Length | None = None,
     cmap: str | Colormap | None = None,
     center: float | None = None,
     limits: tuple[float, float] | None = None,
     value_label: str | None = None,
     numbers: bool | str = False,
+    cell_text: Any = None,
     title: str | None = None,
-    legend: bool = True,
+    legend: LegendPlace = True,
     palettes: Palettes = None,
     cluster_palette: Palette = None,
-    size: tuple[float | None, float | None] | None = None,
+    size: Size = None,
+    figure_size: FigureSize = None,
+    font_size: float | None = None,
+    ax: Axes | None = None,
+    figure: Figure | SubFigure | None = None,
     label_column: Any = None,
     threads: int | None = None,
     progress: Progress = None,
@@ -109,7 +96,7 @@ def heatmap(
     scale : {"rows", "columns"}, optional
         Turn each row, or each column, into z-scores before clustering and drawing. A constant one is grey.
     method, metric : str
-        As in `hclust`, for both axes.
+        As in `hclust`, for both axes. By default they are complete linkage and Euclidean distance.
     row_method, col_method, row_metric, col_metric : str, optional
         The same for one axis.
     optimal_ordering : bool
@@ -118,17 +105,30 @@ def heatmap(
         A ready tree, matched by label, or False to keep the input's order.
     row_order, col_order : sequence, optional
         All labels, or else all positions, in the order to show. That axis is not clustered.
+    row_split, col_split : Series, dict, sequence, data frame or list of variables, optional
+        Slice the axis by each combination of these variables, cluster within each slice, and title the slices. A
+        ready tree is pruned to each slice, and an order is kept within it. A number is the same as `row_k`.
     row_groups, col_groups : Series, dict or sequence, optional
-        Open a gap wherever the group changes. Without a ready tree or an order, the axis is sorted by group.
+        Sort the axis by group, with gaps and a strip. The groups are clustered only if a method, a metric or an
+        optimal ordering is asked for. With a ready tree or an order, they follow each other as they first appear in it.
     row_k, col_k, row_h, col_h : int and float, optional
-        Cut that tree into k clusters, or at height h. The clusters get gaps and coloured branches.
+        Cut that tree into k clusters, or at height h. The clusters get gaps, numbers and coloured branches.
     row_clusters, col_clusters : Series, dict or sequence, optional
         Colour the branches by these clusters, as in `dendrogram`.
-    row_annotations, col_annotations : data frame, Series or dict of variables, optional
+    row_annotations, col_annotations : data frame, Series, or dict or list of variables, optional
         Variables to draw as strips. They are joined by label; plain sequences are taken in input order.
-    row_labels, col_labels : bool or list of labels, optional
-        All labels, none, or those listed. By default an axis is labelled if it has up to 130 entries.
-        For an axis without labels, a full list names its entries, in input order.
+    row_bars, col_bars : data frame, Series, or dict or list of variables, optional
+        Numbers to draw as bars, in a chart for each variable.
+    row_boxes, col_boxes : True, table or dict of those by name, optional
+        A box plot for each row, or column, of a table. True stands for `data`, before it is scaled.
+    row_axes, col_axes : dict, optional
+        The thickness of empty axes to draw in, by name. See `Heatmap` for the axes and the positions in them.
+    row_labels, col_labels : bool, list of labels, mask, dict or Series, optional
+        As `labels` in `dendrogram`. By default an axis is labelled if it has up to 130 entries.
+    row_italic, col_italic : bool
+        Write those labels in italics.
+    row_tree_size, col_tree_size : length, optional
+        The thickness of a tree, in inches or as text such as "8mm". 0 hides it, and keeps its order.
     cmap : str or Colormap, optional
     center : float, optional
         The middle of a diverging scale. By default it is 0 for values that lie on both sides of zero, and other
@@ -139,13 +139,17 @@ def heatmap(
         The title of the colour bar.
     numbers : bool or str
         Write each value in its cell. A string, such as ``".1f"``, is the format.
+    cell_text : table, optional
+        Text for the cells, such as stars, after their numbers if those are written. A data frame is joined by label.
+        True is a star, and False, "" and missing values are nothing.
     title : str, optional
-    legend : bool
     palettes : dict, optional
         A dict, list of colours or colormap for each variable, by its name.
     cluster_palette : dict, list of colours or colormap, optional
-    size : (float, float), optional
-        The width and height of the cells together, in inches. The figure adds room for all else.
+    size : (length, length), optional
+        The width and height of the cells together. The figure adds room for all else.
+    legend, figure_size, font_size, ax, figure
+        As in `dendrogram`.
     label_column, threads, progress
         As in `hclust`.
 
@@ -162,86 +166,86 @@ def heatmap(
            [9., 1., 2.],
            [9., 2., 1.]])
     """
-    if scale not in (None, "rows", "columns"):
-        raise ValueError(f'scale must be None, "rows" or "columns", not {scale!r}.')
-    if isinstance(data, Distances):
-        data, metric = Table(np.asarray(data.square()), data.labels, data.labels, has_missing=False), "precomputed"
-    table = as_table(data, label_column=label_column)
-    lengths = main_size(size)
-    if numbers and table.values.size > _MOST_NUMBERS:
-        raise ValueError(f"Numbers fit in up to {_MOST_NUMBERS:,} cells, and the table has {table.values.size:,}.")
-    if scale is not None:
-        table = table._replace(values=standardize(table.values.T).T if scale == "rows" else standardize(table.values))
-        center = 0.0 if center is None and limits is None else center
-    if value_label is None:
-        value_label = "" if scale is None else f"{scale[:-1]} z-score"
-    colors = value_scale(table.values, center, limits, cmap, value_label)
-
-    cluster = partial(_cluster, table, scale, optimal_ordering, threads, progress)
-    # Columns are mostly the samples, whose variables recur in other figures, so they have the first choice of colours.
-    in_use = FigureColors()
-    columns = arrange(
-        Request("col_", col_tree, col_order, col_groups, col_k, col_h, col_clusters, col_annotations),
-        table.feature_labels,
-        table.values.shape[1],
-        partial(cluster, "columns", col_method or method, col_metric or metric),
-        palettes,
-        cluster_palette,
-        in_use,
-    )
-    rows = arrange(
-        Request("row_", row_tree, row_order, row_groups, row_k, row_h, row_clusters, row_annotations),
-        table.labels,
-        table.values.shape[0],
-        partial(cluster, "rows", row_method or method, row_metric or metric),
-        palettes,
-        cluster_palette,
-        in_use,
-    )
-    values = table.values[np.ix_(rows.order, columns.order)]
-    row_names = read_names(row_labels, table.labels, len(rows.order), _MOST_LABELS, "row_labels")
-    col_names = read_names(col_labels, table.feature_labels, len(columns.order), _MOST_LABELS, "col_labels")
-    row_texts = leaf_labels(row_names.take(rows.order), _MOST_LABELS)
-    col_texts = leaf_labels(col_names.take(columns.order), _MOST_LABELS)
-    edges = Edge("row", "left", rows, row_texts), Edge("col", "top", columns, col_texts)
-    axes = draw_heatmap(values, colors, *edges, _cell_texts(values, numbers), title, legend, lengths)
-
-    shown = per_observation(
-        values, take_labels(table.labels, rows.order), take_labels(table.feature_labels, columns.order)
-    )
-    return Heatmap(axes["heatmap"].figure.figure, axes, rows.tree, columns.tree, rows.order, columns.order, shown)
+    return _draw([locals()], [""], None)[0]
 
 
-def _cluster(
-    table: Table,
-    scale: Axis | None,
-    optimal: bool,
-    threads: int | None,
-    progress: Progress,
-    of: Axis,
-    method: str,
-    metric: Metric,
-) -> Tree:
-    if scale == of:
-        # A constant row has no z-scores to be compared by. It is clustered as one that never leaves its mean.
-        constant = np.isnan(table.values).all(axis=1 if of == "rows" else 0, keepdims=True)
-        table = table._replace(values=np.where(constant, 0.0, table.values))
-    tree = hclust(table, method, metric, of=of, threads=threads, progress=progress)
-    return tree.optimal_order(table, metric, of=of, threads=threads, progress=progress) if optimal else tree
+def heatmaps(
+    tables: Mapping[Any, Any],
+    *,
+    each: Mapping[Any, Mapping[str, Any]] | None = None,
+    widths: Sequence[float] | None = None,
+    **options: Any,
+) -> Heatmaps:
+    """Draw several tables side by side, with the rows of the first, in its order and its slices.
 
+    Parameters
+    ----------
+    tables : dict
+        Each table by its heading. The rows of the others are joined to those of the first by label.
+    each : dict, optional
+        For some headings, a dict of the arguments of `heatmap` that apply to that table's values and columns.
+    widths : sequence of float, optional
+        The relative widths of the tables. By default they go with the square root of the number of columns.
+    **options
+        Arguments of `heatmap` for the rows and the figure, and those that all tables share.
 
-def _cell_texts(values: FloatArray, numbers: bool | str) -> list[str] | None:
-    if not numbers:
-        return None
-    present = np.abs(values[~np.isnan(values)])
-    if not isinstance(numbers, str):
-        largest = present.max(initial=0)
-        is_whole = (present == np.rint(present)).all() or largest >= 100
-        numbers = (
-            ".2g" if largest >= 1e6 or 0 < largest < 0.1 else ".0f" if is_whole else ".1f" if largest >= 10 else ".2f"
-        )
-    texts = [
-        "" if np.isnan(value) else format(int(value) if numbers.endswith("d") else value, numbers)
-        for value in values.flat
+    Returns
+    -------
+    Heatmaps
+
+    Examples
+    --------
+    >>> import fasthclust as fh
+    >>> tables = {"Expression": [[1, 9], [8, 0], [2, 9]], "Mutations": [[0], [1], [0]]}
+    >>> result = fh.plot.heatmaps(tables, each={"Mutations": {"cmap": "Greys"}})
+    >>> result["Mutations"].data.ravel()
+    array([1., 0., 0.])
+    """
+    if not isinstance(tables, Mapping) or not tables:
+        raise TypeError("tables must be a dict from a heading to a table, with at least one entry.")
+    each = each or {}
+    if unknown := [name for name in each if name not in tables]:
+        raise ValueError(f"each names {name_some(unknown)}, but the tables are {name_some(list(tables))}.")
+    for name in (name for own in each.values() for name in own):
+        if name.startswith("row_") or name in (*_SETUP, "title"):
+            raise ValueError(f"{name} is the same for all tables. Pass it to heatmaps itself, not in each.")
+    if widths is not None and not (np.shape(widths) == (len(tables),) and all(0 < x < np.inf for x in widths)):
+        raise ValueError(f"widths must be a positive number for each of the {len(tables)} tables, not {widths!r}.")
+    bound = [
+        inspect.signature(heatmap).bind(data, **options | dict(each.get(name, {}))) for name, data in tables.items()
     ]
-    return [with_minus(text) for text in texts]
+    for arguments in bound:
+        arguments.apply_defaults()
+    parts = _draw([one.arguments for one in bound], [one_line(name) for name in tables], widths)
+    return Heatmaps(dict(zip(tables, parts, strict=True)))
+
+
+def _draw(tables: Sequence[Arguments], headings: Sequence[str], widths: Sequence[float] | None) -> list[Heatmap]:
+    setup, title = read_setup(*(tables[0][name] for name in _SETUP)), tables[0]["title"]
+    board = build_board(tables, headings)
+    rows, results = board.rows.arrangement, []
+    for sheet, (axes, y, x) in zip(board.sheets, draw_board(board, setup, title, widths), strict=True):
+        columns = sheet.columns.arrangement
+        labels = take_labels(board.rows.labels, rows.order), take_labels(sheet.columns.labels, columns.order)
+        result = Heatmap(
+            figure=axes["heatmap"].figure.figure,
+            axes=axes,
+            row_tree=rows.tree,
+            col_tree=columns.tree,
+            row_order=sheet.rows[rows.order],
+            col_order=columns.order,
+            data=per_observation(sheet.values, *labels),
+            row_trees=rows.trees,
+            col_trees=columns.trees,
+            row_clusters=_labelled(rows.clusters, board.rows, "cluster"),
+            col_clusters=_labelled(columns.clusters, sheet.columns, "cluster"),
+            row_positions=_labelled(y[np.argsort(rows.order)], board.rows, "position"),
+            col_positions=_labelled(x[np.argsort(columns.order)], sheet.columns, "position"),
+            _content=(board, title, setup.legend is not False),
+        )
+        results.append(result)
+    return results
+
+
+def _labelled(values: NDArray[Any] | None, edge: Edge, name: str) -> Any:
+    return None if values is None else per_observation(values, edge.labels, name)

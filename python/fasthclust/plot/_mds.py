@@ -8,9 +8,11 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from fasthclust.plot._model.colors import Palette, color_variable
+from fasthclust.plot._model.cuts import refuse_idle_palettes
 from fasthclust.plot._model.palettes import INK
 from fasthclust.plot._print.chart import label_axes
-from fasthclust.plot._print.panel import Panel, main_size
+from fasthclust.plot._print.panel import Panel
+from fasthclust.plot._print.setup import FigureSize, LegendPlace, Size, read_setup
 
 if TYPE_CHECKING:
     from fasthclust._analysis.scaling import Coordinates
@@ -22,9 +24,11 @@ def mds(
     color_by: Any = None,
     components: tuple[int, int] = (1, 2),
     title: str | None = None,
-    legend: bool = True,
+    legend: LegendPlace = True,
     palette: Palette = None,
-    size: tuple[float | None, float | None] | None = None,
+    size: Size = None,
+    figure_size: FigureSize = None,
+    font_size: float | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw two principal coordinates on equal scales.
@@ -37,7 +41,7 @@ def mds(
         A categorical, continuous or date variable, joined as in `dendrogram`.
     components : (int, int)
         The axes to draw, counted from 1.
-    title, legend, palette, size, ax
+    title, legend, palette, size, figure_size, font_size, ax
         As in `dendrogram`.
 
     Examples
@@ -54,8 +58,10 @@ def mds(
             f"components must be two of the axes 1 to {available} that the result has, not {components!r}."
         )
     coloring = None if color_by is None else color_variable(color_by, result.labels, count, "color_by", palette)
-    width, height = main_size(size)
-    panel = Panel(ax, [coloring.key] if legend and coloring else [], title)
+    refuse_idle_palettes(color_by, palette, False, None)
+    setup = read_setup(size, figure_size, font_size, legend, ax)
+    width, height = setup.size
+    panel = Panel(setup, [coloring.key] if coloring else [], title)
     x_name, y_name = (f"PC{number} ({result.explained[number - 1]:.0%})" for number in components)
     label_axes(panel, x_name, y_name)
     # In input order, the last group would hide the others.

@@ -14,7 +14,7 @@ from fasthclust.plot._dendrogram import dendrogram
 from fasthclust.plot._model.palettes import INK, MISSING, UNASSIGNED, cluster_colors
 from fasthclust.plot._print.chart import TicksInView, label_axes
 from fasthclust.plot._print.panel import Panel
-from fasthclust.plot._print.text import LITERAL, TITLE_SIZE
+from fasthclust.plot._print.text import LITERAL
 
 if TYPE_CHECKING:
     from fasthclust._analysis.modules import Modules
@@ -52,7 +52,7 @@ def scale_free_fit(result: ScaleFreeFit, *, title: str | None = None) -> Figure:
     axes[0].set_ylim(top=1.03)
     axes[1].set_yscale("log")
     axes[1].minorticks_off()
-    figure.suptitle(result.answer if title is None else title, size=TITLE_SIZE, **LITERAL)
+    figure.suptitle(result.answer if title is None else title, size=panel.fonts.title, **LITERAL)
     return figure
 
 
@@ -88,7 +88,7 @@ def modules(result: Modules, **options: Any) -> Axes:
         "height_label": "1 - topological overlap",
         "title": result.answer,
     }
-    if not {"ax", "orientation"}.intersection(options):
+    if not {"ax", "figure", "figure_size", "orientation"}.intersection(options):
         defaults["size"] = 7, 2.6
     return dendrogram(result.tree, **defaults | options)
 

@@ -12,8 +12,9 @@ from fasthclust.plot._model.colors import Palette, color_values
 from fasthclust.plot._model.names import one_line
 from fasthclust.plot._model.palettes import INK
 from fasthclust.plot._print.chart import label_axes
-from fasthclust.plot._print.panel import Panel, main_size
-from fasthclust.plot._print.text import LITERAL, NOTE_SIZE, line_height, shortened, spread, widest
+from fasthclust.plot._print.panel import Panel
+from fasthclust.plot._print.setup import FigureSize, Size, read_setup
+from fasthclust.plot._print.text import LITERAL, line_height, shortened, spread, widest
 
 if TYPE_CHECKING:
     from fasthclust._validation.silhouettes import Silhouette
@@ -28,7 +29,9 @@ def silhouette(
     *,
     title: str | None = None,
     palette: Palette = None,
-    size: tuple[float | None, float | None] | None = None,
+    size: Size = None,
+    figure_size: FigureSize = None,
+    font_size: float | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw the widths of one clustering in falling order within each cluster, with a line at their mean.
@@ -37,7 +40,7 @@ def silhouette(
     ----------
     result : Silhouette
         From ``fasthclust.silhouette``.
-    title, palette, size, ax
+    title, palette, size, figure_size, font_size, ax
         As in `dendrogram`.
 
     Examples
@@ -58,11 +61,12 @@ def silhouette(
     gap = len(order) / max(50, 4 * len(blocks))
     starts = np.cumsum([0] + [len(block) + gap for block in blocks])
 
-    width, height = main_size(size)
-    panel = Panel(ax, title=title)
+    setup = read_setup(size, figure_size, font_size, ax=ax)
+    width, height = setup.size
+    panel = Panel(setup, title=title)
     ax = panel.ax
     label_axes(panel, f"Silhouette width (mean {result.mean:.2f})", None)
-    row = line_height(NOTE_SIZE)
+    row = line_height(panel.fonts.note)
     rows = max(starts[-1] if len(order) <= _MOST_LABELS else 0, min(1.5 * len(blocks), _MOST_LABELS))
     height = (height or max(3.0, row * rows)) if panel.grows else panel.room(horizontal=False)
     for block, start in zip(blocks, starts, strict=False):
@@ -82,7 +86,7 @@ def silhouette(
         ax.set_yticks(places, _fit(panel, "left", [labels[i] for i in order]), **LITERAL)
         ax.tick_params(axis="y", length=0)
     if len(blocks) * step <= starts[-1]:
-        names = shortened([one_line(clusters.values[block[0]]) for block in blocks], NOTE_SIZE, _LABEL_ROOM / 2)
+        names = shortened([one_line(clusters.values[block[0]]) for block in blocks], panel.fonts.note, _LABEL_ROOM / 2)
         notes = [f"{name}: n = {len(b):,}, mean {widths[b].mean():.2f}" for name, b in zip(names, blocks, strict=True)]
         places = spread((starts[:-1] + starts[1:] - gap) / 2, step, 0, starts[-1])
         for note, place in zip(_fit(panel, "right", notes), places, strict=True):
@@ -93,7 +97,7 @@ def silhouette(
                 ax.get_yaxis_transform(),
                 "offset points",
                 va="center",
-                size=NOTE_SIZE,
+                size=panel.fonts.note,
                 **LITERAL,
             )
     panel.finish(width or 3.5, height)
@@ -107,6 +111,6 @@ def _steps(widths: FloatArray) -> tuple[FloatArray, FloatArray]:
 
 
 def _fit(panel: Panel, side: Any, labels: list[Any]) -> list[str]:
-    texts = shortened([one_line(label) for label in labels], NOTE_SIZE, _LABEL_ROOM)
-    panel.reserve(side, widest(texts, NOTE_SIZE) + 0.1)
+    texts = shortened([one_line(label) for label in labels], panel.fonts.note, _LABEL_ROOM)
+    panel.reserve(side, widest(texts, panel.fonts.note) + 0.1)
     return texts

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import matplotlib
 import numpy as np
 from matplotlib.colors import Colormap, Normalize, to_hex
-from matplotlib.dates import date2num
+from matplotlib.dates import date2num, num2date
 from numpy.typing import NDArray
 
 from fasthclust._input import FloatArray, Labels, Variable, join_variables, name_some
@@ -18,11 +18,13 @@ from fasthclust._input.numbering import number_kind
 from fasthclust.plot._model import palettes as defaults
 from fasthclust.plot._model.names import one_line
 from fasthclust.plot._model.palettes import MISSING, UNASSIGNED, rgb
+from fasthclust.plot._model.ticks import round_ticks
 
 Palette: TypeAlias = Mapping[Any, Any] | Sequence[Any] | str | Colormap | None
 Palettes: TypeAlias = Mapping[Any, Palette] | None
 
 _MOST_QUALITATIVE_COLORS = 20
+_MOST_LISTED = 40
 
 
 class Swatches(NamedTuple):
@@ -32,6 +34,14 @@ class Swatches(NamedTuple):
     names: tuple[str, ...]
     colors: tuple[str, ...]
     lines: bool = False
+
+    def abridged(self) -> Swatches:
+        """The first entries and a count of the rest, if there are more than a legend can list."""
+        if len(self.names) <= _MOST_LISTED:
+            return self
+        kept = _MOST_LISTED // 2 - 1
+        names = (*self.names[:kept], f"and {len(self.names) - kept:,} more")
+        return self._replace(names=names, colors=(*self.colors[:kept], "#ffffff00"))
 
 
 class Scale(NamedTuple):
@@ -43,6 +53,15 @@ class Scale(NamedTuple):
     extend: str = "neither"
     dates: bool = False
 
+    def ticks(self, most: int) -> tuple[FloatArray, list[str]]:
+        """About `most` values to mark, and their texts."""
+        low, high = np.array([self.norm.vmin, self.norm.vmax], dtype=float)
+        if not self.dates:
+            return round_ticks(low, high, most)
+        ticks = np.linspace(low, high, 3 if most > 4 else 2)
+        pattern = "%Y-%m-%d" if high - low > 2 else "%Y-%m-%d %H:%M"
+        return ticks, [num2date(tick).strftime(pattern) for tick in ticks]  # type: ignore[no-untyped-call]
+
 
 Key: TypeAlias = Swatches | Scale
 
@@ -50,20 +69,33 @@ Key: TypeAlias = Swatches | Scale
 class Coloring(NamedTuple):
     """Observation i has the colour `table[codes[i]]`. Codes rise with the variable, and missing values come last.
 
-    `defaults` lists the code and the name of each category whose colour the caller did not choose.
+    `defaults` lists the code and the name of each category whose colour the caller did not choose, and has one entry
+    for such a scale. A scale also keeps its `variable`, since codes only give the shade.
     """
 
     codes: NDArray[np.intp]
     table: FloatArray
     key: Key
     defaults: tuple[tuple[int, Any], ...] = ()
+    variable: Variable | None = None
 
     @property
     def colors(self) -> FloatArray:
         return self.table[self.codes]
 
     def take(self, positions: NDArray[Any]) -> Coloring:
-        return self._replace(codes=self.codes[positions])
+        variable = self.variable
+        if variable is not None:
+            variable = variable._replace(values=variable.values[positions], missing=variable.missing[positions])
+        return self._replace(codes=self.codes[positions], variable=variable)
+
+    def texts(self) -> tuple[list[str], NDArray[np.intp]]:
+        """The distinct values as text, and which of them each observation has."""
+        if self.variable is None:
+            return list(self.key.names), np.unique(self.codes, return_inverse=True)[1]  # type: ignore[union-attr]
+        values, codes = np.unique(self.variable.values, return_inverse=True)
+        texts = [f"{value:.6g}" if isinstance(value, float) else str(value) for value in _plain(values).tolist()]
+        return [*texts, "missing"], np.where(self.variable.missing, len(texts), codes)
 
 
 def color_variables(metadata: Any, labels: Labels, count: int, what: str, palettes: Palettes = None) -> list[Coloring]:
@@ -72,14 +104,16 @@ def color_variables(metadata: Any, labels: Labels, count: int, what: str, palett
         raise TypeError("palettes must be a dict from a variable's name to its palette.")
     if metadata is None:
         return []
-    return [color_values(each, (palettes or {}).get(each.name)) for each in _variables(metadata, labels, count, what)]
+    return [
+        color_values(each, (palettes or {}).get(each.name)) for each in read_variables(metadata, labels, count, what)
+    ]
 
 
 def color_variable(
     metadata: Any, labels: Labels, count: int, what: str, palette: Palette = None, palettes: Palettes = None
 ) -> Coloring:
     """The colouring of one variable. Without a `palette`, its name is looked up in `palettes`."""
-    variable = _one_variable(metadata, labels, count, what)
+    variable = one_variable(metadata, labels, count, what)
     return color_values(variable, (palettes or {}).get(variable.name) if palette is None else palette)
 
 
@@ -96,7 +130,7 @@ def color_clusters(
 
     Clusters that are named after the categories of a variable drawn `beside` them take its colours.
     """
-    variable = _one_variable(clusters, labels, count, what)
+    variable = one_variable(clusters, labels, count, what)
     palette = (palettes or {}).get(variable.name) if palette is None else palette
     if palette is None:
         palette = _borrowed_palette(variable, beside)
@@ -136,13 +170,51 @@ def color_values(variable: Variable, palette: Palette = None) -> Coloring:
     return _color_categories(variable, palette, ("missing", MISSING))
 
 
+def color_categories(variable: Variable, palette: Palette = None) -> Coloring:
+    """The colouring of a variable that is already joined, with a category for each value even if it is a number."""
+    if variable.categories is None and variable.values.dtype.kind in "iufmM":
+        variable = variable._replace(categories=np.unique(variable.values[~variable.missing]).tolist())
+    return color_values(variable, palette)
+
+
+def shaded(coloring: Coloring, cmap: Colormap) -> Coloring:
+    """A continuous colouring in the shades of `cmap`, of which there are as many as it had."""
+    table = np.concatenate([cmap(np.arange(cmap.N))[:, :3], rgb(MISSING)])
+    return coloring._replace(table=table, key=coloring.key._replace(cmap=as_colormap(cmap)))  # type: ignore[call-arg]
+
+
+def distinct_keys(keys: Iterable[Key]) -> list[Key]:
+    distinct: list[Key] = []
+    for key in keys:
+        if not any(_say_the_same(key, other) for other in distinct):
+            distinct.append(key)
+    return distinct
+
+
+def distinct_strips(colorings: Iterable[Coloring]) -> list[Coloring]:
+    strips: list[Coloring] = []
+    for new in colorings:
+        if not any(new.key.title == old.key.title and np.array_equal(new.colors, old.colors) for old in strips):
+            strips.append(new)
+    return strips
+
+
+def _say_the_same(key: Key, other: Key) -> bool:
+    if isinstance(key, Swatches) and isinstance(other, Swatches):
+        return key._replace(lines=False) == other._replace(lines=False)
+    if isinstance(key, Scale) and isinstance(other, Scale):
+        same_range = (key.norm.vmin, key.norm.vmax) == (other.norm.vmin, other.norm.vmax)
+        return same_range and key.title == other.title and key.cmap == other.cmap
+    return False
+
+
 def as_colormap(cmap: str | Colormap) -> Colormap:
     return matplotlib.colormaps.get_cmap(cmap).with_extremes(bad=MISSING)
 
 
-def _variables(metadata: Any, labels: Labels, count: int, what: str) -> list[Variable]:
+def read_variables(metadata: Any, labels: Labels, count: int, what: str) -> list[Variable]:
     if isinstance(metadata, list | tuple) and metadata and all(_holds_variables(each) for each in metadata):
-        return [variable for each in metadata for variable in _variables(each, labels, count, what)]
+        return [variable for each in metadata for variable in read_variables(each, labels, count, what)]
     variables = []
     for variable in join_variables(metadata, labels, count, what):
         has_columns = is_frame(metadata) or (isinstance(metadata, Mapping) and variable.name is not None)
@@ -155,9 +227,9 @@ def _holds_variables(entry: Any) -> bool:
     return hasattr(entry, "__len__") and not isinstance(entry, str | bytes | tuple)
 
 
-def _one_variable(metadata: Any, labels: Labels, count: int, what: str) -> Variable:
+def one_variable(metadata: Any, labels: Labels, count: int, what: str) -> Variable:
     """A frame will do, because a polars Series has no labels to be joined by."""
-    variables = _variables(metadata, labels, count, what)
+    variables = read_variables(metadata, labels, count, what)
     if len(variables) != 1:
         raise ValueError(f"{what} takes one variable, but has {len(variables)}: {[each.name for each in variables]}.")
     return variables[0]
@@ -202,11 +274,11 @@ def _color_continuously(variable: Variable, palette: Palette) -> Coloring:
     values = np.asarray(date2num(variable.values) if dates else variable.values, dtype=float)  # type: ignore[no-untyped-call]
     finite = values[np.isfinite(values)]
     norm = Normalize(finite.min(), finite.max()) if len(finite) else Normalize(0, 1)
-    cmap = as_colormap(palette if isinstance(palette, str | Colormap) else defaults.ramp(_title(variable)))
+    cmap = as_colormap(palette if isinstance(palette, str | Colormap) else defaults.ramps(_title(variable))[0])
     shades = np.clip(np.nan_to_num(norm(values).data), 0, 1) * (cmap.N - 1)
     codes = np.where(variable.missing, cmap.N, np.rint(shades)).astype(np.intp)
-    table = np.concatenate([cmap(np.arange(cmap.N))[:, :3], rgb(MISSING)])
-    return Coloring(codes, table, Scale(_title(variable), cmap, norm, dates=dates))
+    key = Scale(_title(variable), cmap, norm, dates=dates)
+    return shaded(Coloring(codes, np.empty((0, 3)), key, ((0, key.title),) if palette is None else (), variable), cmap)
 
 
 def _color_categories(variable: Variable, palette: Palette, absent: tuple[str, str]) -> Coloring:
@@ -217,6 +289,8 @@ def _color_categories(variable: Variable, palette: Palette, absent: tuple[str, s
     codes = np.full(len(variable.values), len(levels), dtype=np.intp)
     codes[~variable.missing] = [code_of[value] for value in values]
 
+    if palette is None or isinstance(palette, Mapping):
+        palette = _named_colors(levels, palette)
     table = np.concatenate([_level_colors(levels, palette, _title(variable)), rgb(absent[1])])
     names = [one_line(int(level) if isinstance(level, float) and _is_whole(level) else level) for level in levels]
     names.append(absent[0])
@@ -225,6 +299,13 @@ def _color_categories(variable: Variable, palette: Palette, absent: tuple[str, s
     if palette is not None and not isinstance(palette, Mapping):
         return Coloring(codes, table, key)
     return Coloring(codes, table, key, tuple(each for each in enumerate(levels) if each[1] not in (palette or ())))
+
+
+def _named_colors(levels: list[Any], palette: Mapping[Any, Any] | None) -> Palette:
+    """Categories that are all names of colours, as WGCNA's modules are, get those colours."""
+    if not levels or any(defaults.named_color(level) is None for level in levels):
+        return palette
+    return {level: defaults.named_color(level) for level in levels} | dict(palette or {})
 
 
 def _plain(values: NDArray[Any]) -> NDArray[Any]:

@@ -48,6 +48,13 @@ def given_clusters(
     )
 
 
+def refuse_idle_palettes(color_by: Any, palette: Palette, has_clusters: bool, cluster_palette: Palette) -> None:
+    if palette is not None and color_by is None:
+        raise ValueError("palette gives the colours of color_by, which is not given.")
+    if cluster_palette is not None and not has_clusters:
+        raise ValueError("cluster_palette gives the colours of a cut or of clusters, and none is given.")
+
+
 def branch_keys(cut: Cut | None, title: str | None = None) -> list[Key]:
     """The key to the branches' colours, unless the clusters are too many for one to help."""
     key = None if cut is None else cut.clusters.key

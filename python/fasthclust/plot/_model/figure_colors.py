@@ -1,52 +1,89 @@
-"""Keeps the categorical variables of one figure from sharing colours."""
+"""Keeps the variables of one figure from sharing colours, and neighbouring strips from looking alike."""
 
 from __future__ import annotations
 
 import numpy as np
 from matplotlib.colors import to_hex
 
-from fasthclust.plot._model.colors import Coloring, Swatches
-from fasthclust.plot._model.palettes import UNASSIGNED, free_colors
+from fasthclust._input import FloatArray, name_some
+from fasthclust.plot._model.colors import Coloring, Palettes, Scale, Swatches, shaded
+from fasthclust.plot._model.names import one_line
+from fasthclust.plot._model.palettes import (
+    CLEARLY_APART,
+    MOST_CHOSEN,
+    UNASSIGNED,
+    clearance,
+    cluster_colors,
+    free_colors,
+    ramps,
+)
+
+# Among more categories than this, some are bound to look like a neighbour's.
+_MOST_KEPT_APART = 10
 
 
 class FigureColors:
-    """The colours in use. A category keeps its default colour unless a variable that came earlier has it."""
+    """The colours in use. A variable keeps its default colours unless they are too near to those of an earlier one."""
 
-    def __init__(self) -> None:
-        self._taken: dict[str, None] = {}
+    def __init__(self, held: int = 0) -> None:
+        """The colours of the first `held` clusters are kept free for a cut that comes later."""
+        self._held, self._beside = cluster_colors(min(held, MOST_CHOSEN)), np.empty((0, 3))
         self._seen: list[tuple[Coloring, Coloring]] = []  # as asked for, and as drawn
 
     def reserve(self, coloring: Coloring) -> None:
         """Takes the colours of a variable that cannot give way."""
-        self._record(coloring, coloring)
+        self._seen.append((coloring, coloring))
 
     def set_apart(self, coloring: Coloring) -> Coloring:
-        """`coloring` with other colours in the place of default ones that are taken, while there are any."""
+        """`coloring` with other colours in the place of default ones that are not free."""
         key = coloring.key
-        if not isinstance(key, Swatches):
-            return coloring
-        own = _hex_colors(coloring)
-        table = next((drawn.table for asked, drawn in self._seen if _mean_the_same(asked, coloring)), None)
-        if table is None:
-            clashes = [code for code, _ in coloring.defaults if own[code] in self._taken and own[code] != UNASSIGNED]
-            kept = np.delete(own, clashes).tolist()
-            free = free_colors(list(self._taken), kept, len(clashes))
-            table = coloring.table.copy()
-            table[clashes[: len(free)]] = free
-        table = np.concatenate([table[:-1], coloring.table[-1:]])
-        swatches = tuple(to_hex(table[code]) for code in np.unique(coloring.codes))
-        drawn = coloring._replace(table=table, key=key._replace(colors=swatches))
-        self._record(coloring, drawn)
+        twin = next((drawn for asked, drawn in self._seen if _mean_the_same(asked, coloring)), None)
+        if not coloring.defaults or not (self._seen or len(self._held)):
+            drawn = coloring
+        elif isinstance(key, Scale):
+            drawn = self._free_ramp(coloring, key) if twin is None else shaded(coloring, twin.key.cmap)  # type: ignore[union-attr]
+        else:
+            table = self._free_table(coloring) if twin is None else np.r_[twin.table[:-1], coloring.table[-1:]]
+            swatches = tuple(to_hex(table[code]) for code in np.unique(coloring.codes))
+            drawn = coloring._replace(table=table, key=key._replace(colors=swatches))
+        self._seen.append((coloring, drawn))
+        self._beside = _typical(drawn)
         return drawn
 
-    def _record(self, asked: Coloring, drawn: Coloring) -> None:
-        # Categories that this figure does not show count too, so that figures of subsets agree.
-        self._taken |= dict.fromkeys(_hex_colors(drawn))
-        self._seen.append((asked, drawn))
+    def check(self, palettes: Palettes) -> None:
+        """One dict may serve several figures, so it can name variables that this one lacks, but not only those."""
+        titles = [asked.key.title for asked, _ in self._seen]
+        if palettes and set(titles).isdisjoint(map(one_line, palettes)):
+            shown = f"the variables {name_some(titles)}" if titles else "no variable"
+            raise ValueError(f"palettes names {name_some(list(palettes))}, but the figure shows {shown}.")
+
+    def _taken(self) -> tuple[FloatArray, FloatArray]:
+        """The colours of the last strip, and of all. Categories not shown count, so that subsets agree."""
+        return self._beside, np.concatenate([self._held, *(_typical(drawn) for _, drawn in self._seen)])
+
+    def _free_table(self, coloring: Coloring) -> FloatArray:
+        beside, elsewhere = self._taken()
+        table = coloring.table.copy()
+        least = CLEARLY_APART if max(len(table) - 1, len(beside), len(elsewhere) / 3) <= _MOST_KEPT_APART else 0.005
+        room = clearance(table[:MOST_CHOSEN], beside, elsewhere)
+        defaults = [code for code, _ in coloring.defaults if code < MOST_CHOSEN and to_hex(table[code]) != UNASSIGNED]
+        if clashes := [code for code in defaults if room[code] < least]:
+            kept = np.delete(table[:-1][:MOST_CHOSEN], clashes, axis=0)
+            table[clashes] = free_colors(len(clashes), kept, beside, elsewhere)
+        return table
+
+    def _free_ramp(self, coloring: Coloring, key: Scale) -> Coloring:
+        options = [shaded(coloring, cmap) for cmap in ramps(key.title)]
+        taken = self._taken()
+        return max(options, key=lambda option: min(clearance(_typical(option), *taken).min(), CLEARLY_APART))
 
 
-def _hex_colors(coloring: Coloring) -> list[str]:
-    return [to_hex(color) for color in coloring.table[:-1]]
+def _typical(coloring: Coloring) -> FloatArray:
+    """The colours of the categories, or a few shades of a scale."""
+    table = coloring.table[:-1]
+    if isinstance(coloring.key, Swatches):
+        return table[:MOST_CHOSEN]
+    return np.asarray(table[(np.array([0.2, 0.5, 0.8]) * len(table)).astype(int)])
 
 
 def _mean_the_same(first: Coloring, second: Coloring) -> bool:

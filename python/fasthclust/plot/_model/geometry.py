@@ -31,6 +31,17 @@ class Skeleton(NamedTuple):
     ceiling: float
 
 
+class Spans(NamedTuple):
+    """Where each cell starts and stops along one axis, in rising order. There may be gaps between them."""
+
+    start: FloatArray
+    stop: FloatArray
+
+    @classmethod
+    def around(cls, positions: FloatArray) -> Spans:
+        return cls(positions - 0.5, positions + 0.5)
+
+
 class Lines(NamedTuple):
     """Parallel lines: each lies at `at` on one axis, runs from `low` to `high` on the other, and has a `style`."""
 
@@ -47,12 +58,13 @@ def skeleton(
     tips: int | None = None,
     hang: float | None = None,
     trim: bool = False,
+    roots: int = 1,
 ) -> Skeleton:
     """Lays out the top `tips` clusters, by default all leaves: at 0, 1, 2 and so on, or amid their leaves' `positions`.
 
     A fork lies midway between its children. Leaves end at height 0, or just below the lowest merge if that is
     negative, or `hang` times the range of heights below their parent. With `trim`, all tips end just below the
-    lowest fork.
+    lowest fork. With several `roots`, the merges above them are left out.
     """
     n = len(tree)
     first_row = 0 if tips is None else n - tips
@@ -73,7 +85,7 @@ def skeleton(
 
     lowest, highest = tree.height[first_row:].min() if trim else tree.nodes.lowest, tree.nodes.highest
     extent = highest - lowest or abs(highest) or 1.0
-    floor = lowest - 0.05 * extent if trim or lowest < 0 else 0.0
+    floor = lowest - (0.12 if trim else 0.05) * extent if trim or lowest < 0 else 0.0
     height = np.concatenate([np.full(n, floor), tree.height])
     if trim:
         height[ends] = floor
@@ -81,7 +93,8 @@ def skeleton(
         height[:n] = height[tree.nodes.parents()[:n]] - hang * extent
         floor = min(height[ends].min(), lowest if tips is None else floor)
     ceiling = highest if highest > floor else floor + extent
-    return Skeleton(np.array(position), height, size, ends, forks, children, float(floor), float(ceiling))
+    kept = slice(len(forks) - roots + 1)
+    return Skeleton(np.array(position), height, size, ends, forks[kept], children[kept], float(floor), float(ceiling))
 
 
 def node_codes(tree: Tree, leaf_codes: NDArray[np.intp]) -> NDArray[np.intp]:

@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
+import re
 import zlib
 from functools import lru_cache
 
 import matplotlib
 import numpy as np
-from matplotlib.colors import Colormap, ListedColormap, hsv_to_rgb, to_rgba_array
+from matplotlib.colors import CSS4_COLORS, Colormap, ListedColormap, to_rgba_array
 
 from fasthclust._input import FloatArray
 
 INK = "#1a1a1a"
 MISSING = "#bbbbbb"
 UNASSIGNED = "#8c8c8c"
+CHART = "#66717e"
 
-# Okabe and Ito's colours and two of Paul Tol's, in the ring whose neighbours differ most to colour-blind eyes.
-_CATEGORIES = ("#0072b2", "#e69f00", "#882255", "#cc79a7", "#332288", "#56b4e9", "#009e73", "#d55e00")
-# Far from those, so that clusters are not mistaken for the categories beside them, and from grey to colour-blind eyes.
-_CLUSTERS = ("#6633cc", "#66a61e", "#b2182b", "#8888ee", "#ccbb44")
+# Okabe and Ito's colours and two of Paul Tol's, in a ring whose neighbours differ in hue, also to colour-blind eyes.
+_CATEGORIES = ("#0072b2", "#e69f00", "#882255", "#56b4e9", "#d55e00", "#009e73", "#332288", "#cc79a7")
+# Any two clusters can be neighbours in a tree, so each has a hue of its own.
+_CLUSTERS = ("#7a4fc9", "#5fa83a", "#c22e3a", "#27b9c4", "#d4b226", "#1f4e8c", "#f27fb2", "#7d5226")
+# More of Tol's, for variables whose own colours are taken.
+_SPARES = ("#44aa99", "#999933", "#ddcc77", "#cc6677", "#aa4499", "#ee8866", "#77aadd", "#bbcc33", "#117733", "#ffaabb")
 _RAMPS = ("Greens", "Purples", "Oranges", "Blues", "RdPu")
 
 # Linear RGB as seen with full colour vision, protanopia and deuteranopia (Machado, Oliveira and Fernandes 2009).
@@ -29,8 +33,16 @@ _VISIONS = np.array(
         [[0.367, 0.861, -0.228], [0.280, 0.673, 0.047], [-0.012, 0.043, 0.969]],
     ]
 )
-_CANDIDATES = 2000
-_MOST_CHOSEN = 60
+# From linear RGB to Oklab (Ottosson 2020), in which equal distances look about equally large.
+_TO_CONES = np.array([[0.4122, 0.5363, 0.0514], [0.2119, 0.6807, 0.1074], [0.0883, 0.2817, 0.6300]])
+_TO_OKLAB = np.array([[0.2105, 0.7936, -0.0041], [1.9780, -2.4286, 0.4506], [0.0259, 0.7828, -0.8087]])
+_VISION_WEIGHTS = np.array([1, 2.5, 2.5])  # colour-blind eyes cannot be given as wide a gap
+_AXIS_WEIGHTS = np.array([0.7, 1, 1])  # two shades of one hue look related, and categories are not
+
+CLEARLY_APART = 0.11
+MOST_CHOSEN = 60
+_SAMPLED = 4000
+_PREFERENCE = 1.5  # for the published colours
 
 
 def rgb(colors: object) -> FloatArray:
@@ -41,6 +53,20 @@ def rgb(colors: object) -> FloatArray:
 def lightness(colors: FloatArray) -> FloatArray:
     """From 0 for black to 1 for white."""
     return np.asarray(colors[..., :3] @ np.array([0.299, 0.587, 0.114]))
+
+
+def named_color(name: object) -> FloatArray | None:
+    """The colour that a hex code or a name of CSS stands for. R's shades, as in "sienna3", are approximated."""
+    text = name.lower() if isinstance(name, str) else ""
+    stem, number = text.rstrip("0123456789"), re.search(r"\d{1,3}$", text)
+    if text in CSS4_COLORS or re.fullmatch(r"#[0-9a-f]{6}([0-9a-f]{2})?", text):
+        return rgb(text).ravel()
+    if stem in ("grey", "gray") and number and int(number[0]) <= 100:
+        return np.full(3, int(number[0]) / 100)
+    if stem in CSS4_COLORS and text[len(stem) :] in ("1", "2", "3", "4"):
+        color = rgb(stem)[0]
+        return np.asarray(color / (color.max() or 1) * (1, 0.932, 0.804, 0.548)[int(text[-1]) - 1])
+    return None
 
 
 def cluster_colors(count: int) -> FloatArray:
@@ -59,20 +85,33 @@ def category_colors(count: int, first_name: str) -> FloatArray:
     return colors[:count]
 
 
-def free_colors(taken: list[str], own: list[str], count: int) -> FloatArray:
-    """Up to `count` colours to go with a variable's `own`: the rest of the ring, and then those farthest from all."""
-    ring = [color for color in _CATEGORIES if color not in taken and color not in own]
-    others = tuple(dict.fromkeys([*_CLUSTERS, *_CATEGORIES, *taken]))
-    room = _MOST_CHOSEN - len({*others, *own})
-    base = tuple(dict.fromkeys([*own, *ring]))
-    if count <= len(ring) or room <= 0:
-        return rgb(ring)[:count]
-    return np.concatenate([rgb(ring), np.rint(255 * _farthest_first(base, others)[len(base) :][:room]) / 255])[:count]
+def ramps(name: str) -> list[Colormap]:
+    """One-hue scales without the shades too pale to write in. The first is that of the variable of this name."""
+    hues = np.roll(_RAMPS, -_pick(name, len(_RAMPS))).tolist()
+    return [ListedColormap(matplotlib.colormaps[hue](np.linspace(0.3, 1, 192)), name=hue) for hue in hues]
 
 
-def ramp(name: str) -> Colormap:
-    """A one-hue scale for the continuous variable of this name, without the shades too pale to write in."""
-    return ListedColormap(matplotlib.colormaps[_RAMPS[_pick(name, len(_RAMPS))]](np.linspace(0.33, 1, 192)))
+def clearance(colors: FloatArray, beside: FloatArray, elsewhere: FloatArray) -> FloatArray:
+    """How far each colour is from those `beside` it, and from those `elsewhere`, which need be only half as far."""
+    seen = _seen(colors)[:, :1]
+    near, far = (_distances(seen, _seen(others)[:, :1]).min(axis=1, initial=np.inf) for others in (beside, elsewhere))
+    return np.asarray(np.minimum(near, 2 * far))
+
+
+def free_colors(count: int, own: FloatArray, beside: FloatArray, elsewhere: FloatArray) -> FloatArray:
+    """Colours to go with a variable's `own`: in turn, the one with most clearance, for the eye that sees it worst."""
+    colors = _candidates()
+    seen = _seen(colors)
+    weights = np.where(np.arange(len(colors)) < len(_CATEGORIES + _SPARES), _PREFERENCE, 1)
+    neutral = rgb([INK, MISSING, UNASSIGNED, "white"])
+    room = np.minimum(
+        1.6 * clearance(colors, beside, elsewhere), _distances(seen, _seen(np.concatenate([own, neutral]))).min(axis=1)
+    )
+    chosen = []
+    for _ in range(count):
+        chosen.append(int((weights * room).argmax()))
+        room = np.minimum(room, _distances(seen, seen[chosen[-1:]])[:, 0])
+    return colors[chosen]
 
 
 def _pick(name: str, choices: int) -> int:
@@ -82,31 +121,38 @@ def _pick(name: str, choices: int) -> int:
 def _extended(base: tuple[str, ...], count: int) -> FloatArray:
     if count <= len(base):
         return rgb(base)[:count]
-    rest = _spread_colors(_CANDIDATES, max(count - _MOST_CHOSEN, 0))
-    return np.concatenate([_farthest_first(base), rest])[:count]
-
-
-def _spread_colors(start: int, count: int) -> FloatArray:
-    """Colours from a low-discrepancy sequence, none of them near grey, black or white."""
-    unit = np.arange(start, start + count)[:, None] * np.array([0.8191725134, 0.6710436067, 0.5497004779]) % 1
-    colors = hsv_to_rgb([0, 0.3, 0.4] + unit * [1, 0.42, 0.48])
-    return np.asarray(colors * np.minimum(0.66 / lightness(colors), 1)[:, None])
+    rest = 0.1 + 0.7 * _spread_colors(_SAMPLED, max(count - MOST_CHOSEN, 0))
+    return np.concatenate([rgb(base), _chosen_after(base), rest])[:count]
 
 
 @lru_cache
-def _farthest_first(base: tuple[str, ...], others: tuple[str, ...] = ()) -> FloatArray:
-    """`base`, then in turn the colour that is farthest from all before it for the eye that sees it worst.
+def _chosen_after(base: tuple[str, ...]) -> FloatArray:
+    other_set = rgb(_CLUSTERS if base == _CATEGORIES else _CATEGORIES)
+    return free_colors(MOST_CHOSEN - len(base), rgb(base), np.empty((0, 3)), other_set)
 
-    `others` belong to other variables, with legends of their own, and need be only a third as far.
-    """
-    taken = rgb([*others, INK, MISSING, UNASSIGNED, "white", *base])
-    colors = np.concatenate([taken, _spread_colors(0, _CANDIDATES)])
-    seen = np.clip(colors**2.2 @ _VISIONS.transpose(0, 2, 1), 0, 1) ** (1 / 2.2)
-    chosen = list(range(len(taken)))
-    nearest = np.full(len(colors), np.inf)
-    for step in range(len(taken) - len(base) + _MOST_CHOSEN):
-        if step == len(chosen):
-            chosen.append(int(nearest.argmax()))
-        distances = np.linalg.norm(seen - seen[:, [chosen[step]]], axis=2).min(axis=0)
-        nearest = np.minimum(nearest, 3 * distances if step < len(others) else distances)
-    return colors[chosen[-_MOST_CHOSEN:]]
+
+def _spread_colors(start: int, count: int) -> FloatArray:
+    """Colours from a low-discrepancy sequence."""
+    return np.asarray(np.arange(start, start + count)[:, None] * np.array([0.8191725, 0.6710436, 0.5497005]) % 1)
+
+
+@lru_cache
+def _candidates() -> FloatArray:
+    """The published colours, and then others that are neither grey nor glaring, and neither very dark nor very pale."""
+    colors = np.rint(255 * _spread_colors(0, _SAMPLED)) / 255
+    light, a, b = _seen(colors)[:, 0].T
+    chroma = np.hypot(a, b)
+    return np.concatenate(
+        [rgb(_CATEGORIES + _SPARES), colors[(light > 0.48) & (light < 0.82) & (chroma > 0.07) & (chroma < 0.16)]]
+    )
+
+
+def _seen(colors: FloatArray) -> FloatArray:
+    """The place in Oklab of each colour, for each kind of vision."""
+    linear = np.clip(np.einsum("vij,nj->nvi", _VISIONS, colors**2.2), 0, 1)
+    return np.asarray(np.cbrt(linear @ _TO_CONES.T) @ _TO_OKLAB.T)
+
+
+def _distances(first: FloatArray, second: FloatArray) -> FloatArray:
+    gaps = np.linalg.norm((first[:, None] - second) * _AXIS_WEIGHTS, axis=3)
+    return np.asarray((gaps * _VISION_WEIGHTS[: gaps.shape[2]]).min(axis=2))

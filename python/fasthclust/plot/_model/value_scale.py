@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import numpy as np
-from matplotlib.colors import Colormap, Normalize, TwoSlopeNorm
+from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize, TwoSlopeNorm, to_hex
 
 from fasthclust._input import FloatArray
-from fasthclust.plot._model.colors import Scale, as_colormap
+from fasthclust.plot._model.colors import Key, Scale, Swatches, as_colormap
+from fasthclust.plot._model.names import with_minus
 
+_ABSENT_OR_PRESENT = LinearSegmentedColormap.from_list("absent_or_present", ["#eceef1", "#27364f"])
+_MOST_LEVELS = 5
 _BULK = 0.98
 _GAP = 1.5  # the ratio of two distances from the centre at which the farther stands apart
 _LEAST_BLOCK, _LEAST_BLOCK_SHARE = 6, 0.0005
@@ -34,8 +37,28 @@ def value_scale(
     low, high = _robust_limits(present, center) if limits is None else limits
     is_even = center is None or np.isclose(center - low, high - center, atol=0)
     norm = Normalize(low, high) if is_even or center is None else TwoSlopeNorm(center, low, high)
+    if cmap is None and center is None and _few_levels(values) == [0, 1]:
+        cmap = _ABSENT_OR_PRESENT
     colors = as_colormap(("viridis" if center is None else "RdBu_r") if cmap is None else cmap)
     return Scale(title, colors, norm, _EXTENDS[present.min() < low, present.max() > high])
+
+
+def value_key(values: FloatArray, scale: Scale) -> Key:
+    """A table of a few whole numbers, such as mutation calls, is explained by swatches rather than by a bar."""
+    levels = _few_levels(values)
+    if not levels:
+        return scale
+    names = tuple(with_minus(str(level)) for level in levels)
+    return Swatches(scale.title, names, tuple(map(to_hex, scale.cmap(scale.norm(np.array(levels, dtype=float))))))
+
+
+def _few_levels(values: FloatArray) -> list[int]:
+    """The distinct values, if they are few, whole and repeated often."""
+    for part in (values.flat[:1000], values):
+        levels = np.unique(part[~np.isnan(part)])
+        if len(levels) > min(_MOST_LEVELS, values.size / 10) or (levels != levels.round()).any():
+            return []
+    return [int(level) for level in levels]
 
 
 def _reach(distances: FloatArray) -> float:

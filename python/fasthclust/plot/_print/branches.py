@@ -21,7 +21,10 @@ from fasthclust.plot._print.placement import Side, is_horizontal
 # From leaf positions and heights to points of the axes, with x and y along a new last axis.
 Projection: TypeAlias = Callable[[FloatArray, FloatArray], FloatArray]
 
-_WIDTHS = np.array([0.15, 0.3, 0.45, 0.6, 0.75, 0.9])
+# Subtrees that span up to so many points get each width and fade. Wider ones get the last.
+_SPANS = np.array([0.15, 0.4, 1.0, 2.25, 4.0, 6.25, 9.0])
+_WIDTHS = np.array([0.15, 0.2, 0.25, 0.35, 0.5, 0.65, 0.8, 0.9])
+_FADES = np.array([0.78, 0.55, 0.28, 0, 0, 0, 0, 0])
 # Lines closer than this share of the drawing are joined. It is finer than a page at 600 dots per inch.
 _RESOLUTION = 8192
 # Agg aligns a path with the pixels only if it is short, and runs out of memory if it is very long.
@@ -38,17 +41,19 @@ def set_leaf_limits(ax: Axes, horizontal: bool, low: float, high: float) -> None
     ax.set(**{"xlim": (low, high)} if horizontal else {"ylim": (high, low)})
 
 
-def set_height_limits(ax: Axes, root: Side, shape: Skeleton) -> tuple[float, float]:
+def set_height_limits(ax: Axes, root: Side, shape: Skeleton, margin: float = 0.02) -> tuple[float, float]:
     """Returns the heights at the leaves' edge and at the root's."""
-    limits = shape.floor, shape.ceiling + 0.02 * (shape.ceiling - shape.floor)
+    limits = shape.floor, shape.ceiling + margin * (shape.ceiling - shape.floor)
     ax.set(**{"ylim" if is_horizontal(root) else "xlim": limits if root in ("top", "right") else limits[::-1]})
     return limits
 
 
-def draw_tree_band(ax: Axes, root: Side, tree: Tree, shape: Skeleton, clusters: Coloring | None, length: float) -> None:
+def draw_tree_band(
+    ax: Axes, root: Side, tree: Tree, shape: Skeleton, clusters: Coloring | None, length: float, weight: float
+) -> None:
     """Fills bare axes, `length` inches along the leaves, with a tree."""
-    set_height_limits(ax, root, shape)
-    draw_branches(ax, tree, shape, clusters, straight(root), length / len(tree))
+    set_height_limits(ax, root, shape, 0.04)
+    draw_branches(ax, tree, shape, clusters, straight(root), length / len(tree), 0.75 * weight)
 
 
 def draw_branches(
@@ -58,16 +63,21 @@ def draw_branches(
     clusters: Coloring | None,
     project: Projection,
     pitch: float,
+    weight: float,
     bar_step: float = np.inf,
 ) -> None:
-    """`clusters` run from left to right, and leaves are `pitch` inches apart. Bars bend every `bar_step` positions."""
+    """`clusters` run from left to right, and leaves are `pitch` inches apart. `weight` scales the width of the lines.
+
+    Bars bend every `bar_step` positions.
+    """
     codes = np.full(len(shape.size), MIXED) if clusters is None else node_codes(tree, clusters.codes)
     background = to_rgba(ax.figure.figure.get_facecolor())
-    ink = rgb("white" if background[3] and lightness(np.array(background)) < 0.3 else INK)
+    paper = np.array(background[:3]) if background[3] else np.ones(3)
+    ink = rgb("white" if lightness(paper) < 0.3 else INK)
     colors = ink if clusters is None else np.concatenate([ink, clusters.table])
-    # Small subtrees of a crowded tree get thin lines, so that the large ones stand out.
-    widths = np.minimum(np.searchsorted(_WIDTHS, 0.3 * np.sqrt(72 * pitch * shape.size)), len(_WIDTHS) - 1)
-    stems, bars = stems_and_bars(shape, (codes - MIXED) * len(_WIDTHS) + widths)
+    # Small subtrees of a crowded tree get thin and pale lines, so that they do not run together into a slab.
+    grades = np.searchsorted(_SPANS, 72 * pitch * shape.size)
+    stems, bars = stems_and_bars(shape, grades * len(colors) + codes - MIXED)
     if len(shape.tips) > _RESOLUTION:
         stems, bars = thinned(stems, _RESOLUTION), thinned(bars, _RESOLUTION)
     bars = _divided(bars, bar_step)
@@ -79,10 +89,10 @@ def draw_branches(
         ]
     )
     paths, styles = _paths_by_style(segments, np.r_[stems.style, bars.style])
-    color, width = np.divmod(styles, len(_WIDTHS))
-    lines = LineCollection(
-        paths, colors=colors[color], linewidths=_WIDTHS[width], capstyle="projecting", gid="branches"
-    )
+    grade, color = np.divmod(styles, len(colors))
+    shades = colors[color] + _FADES[grade, None] * (paper - colors[color])
+    widths = np.maximum(weight * _WIDTHS[grade], _WIDTHS[0])
+    lines = LineCollection(paths, colors=shades, linewidths=widths, capstyle="projecting", gid="branches")
     ax.add_collection(lines, autolim=False)
     _draw_wedges(ax, shape, colors[codes - MIXED], project)
 

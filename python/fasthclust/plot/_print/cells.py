@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,19 +12,9 @@ from numpy.typing import NDArray
 
 from fasthclust._input import FloatArray
 from fasthclust.plot._model.colors import Scale
+from fasthclust.plot._model.geometry import Spans
 
 _VECTOR_DPI = 300
-
-
-class Spans(NamedTuple):
-    """Where each cell starts and stops along one axis, in rising order. There may be gaps between them."""
-
-    start: FloatArray
-    stop: FloatArray
-
-    @classmethod
-    def around(cls, positions: FloatArray) -> Spans:
-        return cls(positions - 0.5, positions + 0.5)
 
 
 def cells_of_pixels(spans: Spans, edges: FloatArray) -> NDArray[np.intp]:

@@ -1,138 +1,183 @@
-"""Legends and colour bars, packed in columns to the right of some axes."""
+"""Legends and colour bars, packed in columns beside some axes or in rows above or below them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from math import ceil
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.dates import num2date
+from matplotlib.colors import to_rgba
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.transforms import ScaledTranslation
 
 from fasthclust.plot._model.colors import Key, Scale, Swatches
-from fasthclust.plot._model.names import one_line
+from fasthclust.plot._model.palettes import MISSING, lightness, rgb
 from fasthclust.plot._print.placement import Attached, attach
-from fasthclust.plot._print.text import LITERAL, NOTE_SIZE, TEXT_SIZE, line_height, round_ticks, widest
+from fasthclust.plot._print.setup import Fonts
+from fasthclust.plot._print.text import LITERAL, line_height, shortened, text_widths, widest
 
-_GAP = 0.16
-_MOST_ENTRIES = 40
-_ENTRIES_PER_COLUMN = 20
-_BAR_WIDTH, _BAR_HEIGHT, _BAR_TITLE = 0.13, 0.95, 0.21
+_MOST_ROWS = 20
+# In font sizes.
+_HANDLE, _HANDLE_GAP, _ROW_GAP, _COLUMN_GAP, _LINE = 1.0, 0.45, 0.28, 0.9, 1.12
+
+
+class _Spot(NamedTuple):
+    """A point that lies some inches from a corner of the axes."""
+
+    ax: Axes
+    corner: tuple[int, int]
+    right: float
+    up: float
+
+    @property
+    def transform(self) -> Any:
+        return self.ax.transAxes + ScaledTranslation(self.right, self.up, self.ax.figure.dpi_scale_trans)
 
 
 class _SwatchLegend:
-    def __init__(self, ax: Axes, key: Swatches) -> None:
-        names, colors = [one_line(name) for name in key.names], list(key.colors)
-        if len(names) > _MOST_ENTRIES:
-            kept = _ENTRIES_PER_COLUMN - 1
-            names, colors = [*names[:kept], f"and {len(names) - kept:,} more"], [*colors[:kept], "none"]
-        handles = [Line2D([], [], color=c, lw=2) if key.lines else Patch(facecolor=c, lw=0) for c in colors]
+    def __init__(self, key: Swatches, fonts: Fonts, longest: float) -> None:
+        self._key, self._fonts = key.abridged(), fonts
+        self._names = shortened(list(self._key.names), fonts.legend, longest)
+        self._widths = text_widths(self._names, fonts.legend)
+        (self._title,) = shortened([key.title], fonts.legend_title, longest)
+        self._title_width = widest([self._title], fonts.legend_title, "bold")
+
+    def size(self, rows: int, lying: bool) -> tuple[float, float]:
+        em = self._fonts.legend / 72
+        columns = np.array_split(self._widths, ceil(len(self._names) / rows))
+        width = sum(column.max() + em * (_HANDLE + _HANDLE_GAP + _COLUMN_GAP) for column in columns) - em * _COLUMN_GAP
+        heading = (_LINE * self._fonts.legend_title / 72 + _ROW_GAP * em) * bool(self._title)
+        return max(width, self._title_width), heading + em * (len(columns[0]) * (_LINE + _ROW_GAP) - _ROW_GAP)
+
+    def draw(self, spot: _Spot, rows: int, lying: bool) -> None:
+        ax, blanks = spot.ax, [" "] * len(self._names)
+        handles = [self._handle(color) for color in self._key.colors]
         style: dict[str, Any] = {
             "loc": "upper left",
-            "ncols": ceil(len(names) / _ENTRIES_PER_COLUMN),
+            "ncols": ceil(len(self._names) / rows),
             "frameon": False,
             "alignment": "left",
-            "fontsize": NOTE_SIZE,
-            "title_fontproperties": {"size": TEXT_SIZE, "weight": "bold"},
+            "fontsize": self._fonts.legend,
+            "title_fontproperties": {"size": self._fonts.legend_title, "weight": "bold"},
             "borderpad": 0,
             "borderaxespad": 0,
-            "labelspacing": 0.35,
-            "columnspacing": 1,
-            "handlelength": 1.1,
-            "handleheight": 1.1,
-            "handletextpad": 0.5,
+            "labelspacing": _ROW_GAP,
+            "columnspacing": _COLUMN_GAP,
+            "handlelength": _HANDLE,
+            "handleheight": _HANDLE + 0.1,
+            "handletextpad": _HANDLE_GAP,
         }
         # The names are set afterwards, because some versions of matplotlib drop those that start with "_".
-        blanks = [" "] * len(names)
         if ax.get_legend() is None:
-            self._legend = ax.legend(handles, blanks, **style)
+            legend = ax.legend(handles, blanks, **style)
         else:
-            self._legend = Legend(ax, handles, blanks, **style)
-            ax.add_artist(self._legend).set_clip_on(False)
-        self._legend.set_title(one_line(key.title))
-        self._legend.get_title().set(**LITERAL)
-        for text, name in zip(self._legend.get_texts(), names, strict=True):
+            legend = Legend(ax, handles, blanks, **style)
+            ax.add_artist(legend).set_clip_on(False)
+        legend.set_title(self._title)
+        legend.get_title().set(**LITERAL)
+        for text, name in zip(legend.get_texts(), self._names, strict=True):
             text.set(text=name, **LITERAL)
-        self._ax = ax
-        width, height = np.divide(self._legend.get_window_extent().size, ax.figure.dpi)
-        self.width, self.height = 1.06 * width, 1.03 * height
+        legend.set_bbox_to_anchor(spot.corner, spot.transform)
 
-    def place(self, right: float, up: float) -> None:
-        shift = ScaledTranslation(right, up, self._ax.figure.dpi_scale_trans)
-        self._legend.set_bbox_to_anchor((1, 1), self._ax.transAxes + shift)
+    def _handle(self, color: str) -> Line2D | Patch:
+        if self._key.lines:
+            return Line2D([], [], color=color, lw=1.6, solid_capstyle="butt")
+        return Patch(facecolor=color, edgecolor=MISSING, lw=0.4 * (lightness(rgb(color))[0] > 0.92) * to_rgba(color)[3])
 
 
 class _ColorBar:
-    def __init__(self, ax: Axes, key: Scale) -> None:
-        self._ax, self._key = ax, key
-        low, high = np.array([key.norm.vmin, key.norm.vmax])
-        if key.dates:
-            self._ticks = np.linspace(low, high, 3)
-            pattern = "%Y-%m-%d" if high - low > 2 else "%Y-%m-%d %H:%M"
-            self._names = [num2date(tick).strftime(pattern) for tick in self._ticks]  # type: ignore[no-untyped-call]
-        else:
-            self._ticks, self._names = round_ticks(low, high, 6)
-        self._heading = _BAR_TITLE if key.title else line_height(NOTE_SIZE) / 2
-        title_width = widest([one_line(key.title)], TEXT_SIZE, "bold")
-        self.width = max(title_width, _BAR_WIDTH + 0.06 + widest(self._names, NOTE_SIZE))
-        self.height = self._heading + _BAR_HEIGHT + line_height(NOTE_SIZE) / 2
+    def __init__(self, key: Scale, fonts: Fonts, longest: float) -> None:
+        self._key, self._fonts, em = key, fonts, fonts.legend / 72
+        (self._title,) = shortened([key.title], fonts.legend_title, longest)
+        self._title_width = widest([self._title], fonts.legend_title, "bold")
+        self._heading = (_LINE * fonts.legend_title / 72 + _ROW_GAP * em) * bool(self._title)
+        self._thickness, self._length, self._line = 1.05 * em, 7 * em, line_height(fonts.legend)
+        self._tick_room = 0.6 * em
+        self._ticks = {lying: key.ticks(4 if lying else 5) for lying in (False, True)}
+        self._widths = {lying: text_widths(names, fonts.legend) for lying, (_, names) in self._ticks.items()}
+        # A lying bar is as long as its numbers need, and those at its ends may stand out.
+        places = np.asarray(key.norm(self._ticks[True][0])) * 0.9
+        self._lying_length = max(6 * em, (self._widths[True].max() + em / 2) / np.diff(places).min())
+        self._indent = max(self._widths[True][0] / 2 - places[0] * self._lying_length, 0)
 
-    def place(self, right: float, up: float) -> None:
-        key, top = self._key, up - self._heading
-        bar = attach(Attached(self._ax, (1, 1, 1, 1), (right, top - _BAR_HEIGHT, right + _BAR_WIDTH, top)))
-        colorbar = self._ax.figure.colorbar(ScalarMappable(key.norm, key.cmap), cax=bar, extend=key.extend)
-        colorbar.set_ticks(self._ticks.tolist(), labels=self._names, **LITERAL)
-        bar.spines["outline"].set_linewidth(0.4)
+    def size(self, rows: int, lying: bool) -> tuple[float, float]:
+        if lying:
+            width = self._indent + self._lying_length + self._widths[True][-1] / 2
+            height = self._thickness + self._tick_room + self._line
+        else:
+            width, height = self._thickness + self._tick_room + self._widths[False].max(), self._length + self._line
+        return max(width, self._title_width), self._heading + height
+
+    def draw(self, spot: _Spot, rows: int, lying: bool) -> None:
+        key, ax, size = self._key, spot.ax, self._fonts.legend
+        left, top = spot.right + lying * self._indent, spot.up - self._heading - (not lying) * self._line / 2
+        width, height = (self._lying_length, self._thickness) if lying else (self._thickness, self._length)
+        bar = attach(Attached(ax, (*spot.corner, *spot.corner), (left, top - height, left + width, top)))
+        orientation = "horizontal" if lying else "vertical"
+        colorbar = ax.figure.colorbar(
+            ScalarMappable(key.norm, key.cmap), bar, extend=key.extend, orientation=orientation
+        )
+        ticks, names = self._ticks[lying]
+        colorbar.set_ticks(ticks.tolist(), labels=names, **LITERAL)
+        bar.spines["outline"].set_linewidth(0.3)
         bar.minorticks_off()
-        bar.tick_params(labelsize=NOTE_SIZE, length=2, width=0.4, pad=2, direction="out")
-        shift = self._ax.transAxes + ScaledTranslation(right, up, self._ax.figure.dpi_scale_trans)
-        self._ax.text(1, 1, one_line(key.title), transform=shift, va="top", size=TEXT_SIZE, weight="bold", **LITERAL)
+        bar.tick_params(labelsize=size, length=0.28 * size, width=0.4, pad=0.25 * size, direction="out")
+        style: dict[str, Any] = {"va": "top", "size": self._fonts.legend_title, "weight": "bold"}
+        ax.text(spot.corner[0], spot.corner[1], self._title, transform=spot.transform, **style, **LITERAL)
+
+
+class Packing(NamedTuple):
+    """Legends of up to `rows` entries a column, each at an offset right and down within a box of this size."""
+
+    lying: bool
+    rows: int
+    offsets: list[tuple[float, float]]
+    width: float
+    height: float
 
 
 class Legends:
-    """One legend for each distinct key. They are made first, so that the figure can be sized around them."""
+    """A legend for each key. They are measured without being drawn, so that a layout can try several places."""
 
-    def __init__(self, ax: Axes, keys: Iterable[Key]) -> None:
-        distinct: list[Key] = []
-        for key in keys:
-            if not any(_say_the_same(key, other) for other in distinct):
-                distinct.append(key)
-        self._items = [_ColorBar(ax, key) if isinstance(key, Scale) else _SwatchLegend(ax, key) for key in distinct]
+    def __init__(self, keys: Sequence[Key], fonts: Fonts, longest: float = np.inf) -> None:
+        self._items = [
+            _ColorBar(key, fonts, longest) if isinstance(key, Scale) else _SwatchLegend(key, fonts, longest)
+            for key in keys
+        ]
+        self.gap = 1.3 * fonts.legend / 72 * bool(keys)
 
     @property
     def tallest(self) -> float:
-        return max((item.height for item in self._items), default=0.0)
+        return max((item.size(_MOST_ROWS, False)[1] for item in self._items), default=0.0)
 
-    def width(self, height: float) -> float:
-        """The width that the legends need in columns of this height."""
-        return max((x + item.width for item, (x, _) in zip(self._items, self._pack(height), strict=True)), default=0.0)
+    def packed(self, lying: bool, length: float) -> Packing:
+        """The thinnest packing in rows of this `length` if the legends are `lying`, and otherwise in columns."""
 
-    def place(self, right: float, up: float, height: float) -> None:
-        """Starts the columns at this offset from the top right corner of the axes."""
-        for item, (x, y) in zip(self._items, self._pack(height), strict=True):
-            item.place(right + x, up - y)
+        def cost(packing: Packing) -> tuple[float, float]:
+            along, across = (packing.width, packing.height) if lying else (packing.height, packing.width)
+            return round(max(along - length, 0), 6), round(across, 6)
 
-    def _pack(self, height: float) -> list[tuple[float, float]]:
-        corners = []
-        x, y, column_width = _GAP, 0.0, 0.0
+        return min((self._pack(lying, rows, length) for rows in range(_MOST_ROWS, 0, -1)), key=cost)
+
+    def draw(self, packing: Packing, ax: Axes, corner: tuple[int, int], right: float, up: float) -> None:
+        """The top left of the legends lies `right` and `up` inches from a corner of the axes."""
+        for item, (x, y) in zip(self._items, packing.offsets, strict=True):
+            item.draw(_Spot(ax, corner, right + x, up - y), packing.rows, packing.lying)
+
+    def _pack(self, lying: bool, rows: int, length: float) -> Packing:
+        offsets, along, across, thickness, longest = [], 0.0, 0.0, 0.0, 0.0
+        step = 1 if lying else -1
+        gaps = (self.gap, 0.7 * self.gap)[::step]
         for item in self._items:
-            if y > 0 and y + item.height > height:
-                x, y, column_width = x + column_width + _GAP, 0.0, 0.0
-            corners.append((x, y))
-            y, column_width = y + item.height + _GAP, max(column_width, item.width)
-        return corners
-
-
-def _say_the_same(key: Key, other: Key) -> bool:
-    if isinstance(key, Swatches) and isinstance(other, Swatches):
-        return key._replace(lines=False) == other._replace(lines=False)
-    if isinstance(key, Scale) and isinstance(other, Scale):
-        same_range = (key.norm.vmin, key.norm.vmax) == (other.norm.vmin, other.norm.vmax)
-        return same_range and key.title == other.title and key.cmap == other.cmap
-    return False
+            extent, depth = item.size(rows, lying)[::step]
+            if along > 0 and along + extent > length:
+                along, across, thickness = 0.0, across + thickness + gaps[1], 0.0
+            offsets.append((along, across) if lying else (across, along))
+            longest, thickness = max(longest, along + extent), max(thickness, depth)
+            along += extent + gaps[0]
+        return Packing(lying, rows, offsets, *(longest, across + thickness)[::step])

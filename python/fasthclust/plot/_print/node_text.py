@@ -2,46 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 from matplotlib.axes import Axes
 
-from fasthclust._input import join_variable
 from fasthclust.plot._model.geometry import Skeleton
-from fasthclust.plot._model.names import one_line
 from fasthclust.plot._print.branches import Projection
 from fasthclust.plot._print.placement import OUTWARD, SIDES, Side
-from fasthclust.plot._print.text import LITERAL, first_free, line_height, text_widths
+from fasthclust.plot._print.text import LITERAL, first_free, line_height, text_widths, widest
 
-NODE_SIZE = 6.0
 _GAP = 0.02
 _MOST_TRIED = 1000
 _CORNERS = np.array([(1, 1), (-1, 1), (1, -1), (-1, -1)])
 
 
-def read_node_text(node_text: Any, leaves: int) -> dict[int, str]:
-    """The text of each node that has one, by SciPy's id."""
-    if node_text is None:
-        return {}
-    if isinstance(node_text, Mapping):
-        if wrong := [row for row in node_text if row not in range(leaves - 1)]:
-            raise ValueError(f"The keys of node_text are merges, from 0 to {leaves - 2}, and {wrong[0]!r} is not one.")
-        node_text = [node_text.get(row) for row in range(leaves - 1)]
-    if not hasattr(node_text, "__len__") or len(node_text) != leaves - 1:
-        raise ValueError(f"node_text must be a dict, or have one entry for each of the {leaves - 1:,} merges.")
-    entries = join_variable(list(node_text), None, leaves - 1, "node_text")
-    values = entries.values.tolist()
-    return {
-        leaves + row: f"{values[row]:.4g}" if isinstance(values[row], float) else one_line(values[row])
-        for row in np.flatnonzero(~entries.missing).tolist()
-        if values[row] != ""
-    }
+def node_text_width(texts: dict[int, str], size: float) -> float:
+    return widest(sorted(texts.values(), key=len)[-5:], size)
 
 
 def draw_node_text(
-    ax: Axes, texts: dict[int, str], shape: Skeleton, project: Projection, root: Side, room: float
+    ax: Axes, texts: dict[int, str], shape: Skeleton, project: Projection, root: Side, room: float, size: float
 ) -> None:
     """Writes on the largest clusters first, and leaves out a text for which no corner of its fork is free.
 
@@ -54,9 +33,7 @@ def draw_node_text(
     corners = _CORNERS[np.argsort(-_CORNERS @ OUTWARD[root], kind="stable")]
     points = project(shape.position[nodes], shape.height[nodes])
     anchors = ax.transData.transform(points)[:, None] / ax.figure.dpi + _GAP * corners
-    extents = np.c_[
-        text_widths([texts[node] for node in nodes], NODE_SIZE), np.full(len(nodes), line_height(NODE_SIZE))
-    ]
+    extents = np.c_[text_widths([texts[node] for node in nodes], size), np.full(len(nodes), line_height(size))]
     far = anchors + extents[:, None] * corners
     boxes = np.concatenate([np.minimum(anchors, far), np.maximum(anchors, far)], axis=2)
     outward, bounds = np.array([-1, -1, 1, 1]), [room * (side == root) for side in SIDES]
@@ -72,7 +49,7 @@ def draw_node_text(
                 textcoords="offset points",
                 ha="left" if x > 0 else "right",
                 va="bottom" if y > 0 else "top",
-                size=NODE_SIZE,
+                size=size,
                 color="#a50f15",
                 bbox={"boxstyle": "square,pad=0", "facecolor": "white", "alpha": 0.8, "linewidth": 0},
                 annotation_clip=False,

@@ -2,57 +2,52 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from fasthclust._input import FloatArray
 from fasthclust.plot._model.colors import Coloring
-from fasthclust.plot._model.names import one_line
-from fasthclust.plot._print.cells import Cells, Spans
-from fasthclust.plot._print.labels import write_outward
-from fasthclust.plot._print.panel import Panel
+from fasthclust.plot._model.geometry import Spans
+from fasthclust.plot._print.cells import Cells
+from fasthclust.plot._print.labels import LABEL_GAP, write_outward
+from fasthclust.plot._print.panel import Margins
 from fasthclust.plot._print.placement import OUTWARD, Side, is_horizontal
-from fasthclust.plot._print.text import NOTE_SIZE, widest
+from fasthclust.plot._print.setup import Fonts
+from fasthclust.plot._print.text import shortened, widest
 
-THICKNESS, GAP = 0.12, 0.025
-_NAME_GAP = 0.05
-
-
-class Strip(NamedTuple):
-    """The name of a variable, and its colours from left to right."""
-
-    name: str
-    colors: FloatArray
+THICKNESS, GAP = 0.108, 0.018  # in inches, at the usual font size
 
 
-def distinct_strips(colorings: Iterable[Coloring]) -> list[Strip]:
-    strips: list[Strip] = []
-    for coloring in colorings:
-        strip = Strip(one_line(coloring.key.title), coloring.colors)
-        if not any(strip.name == other.name and np.array_equal(strip.colors, other.colors) for other in strips):
-            strips.append(strip)
-    return strips
+def strip_pitch(fonts: Fonts) -> float:
+    return fonts.unit * (THICKNESS + GAP)
 
 
-def reserve_names(panel: Panel, strips: list[Strip], end: Side) -> None:
-    panel.reserve(end, _NAME_GAP + widest([strip.name for strip in strips], NOTE_SIZE) if strips else 0)
+def name_room(names: Sequence[str], fonts: Fonts, most: float = np.inf) -> float:
+    """The inches that `name_band` takes for the widest of some names."""
+    return min(LABEL_GAP + widest(names, fonts.note), most) if any(names) else 0.0
 
 
-def draw_strips(panel: Panel, side: Side, strips: list[Strip], spans: Spans, end: Side) -> list[Axes]:
+def name_band(margins: Margins, band: Axes, name: str, end: Side, most: float = np.inf, start: float = 0) -> None:
+    """Writes a name from `start` inches beyond one end of a band, in at `most` so many inches."""
+    margins.reserve(end, start + name_room([name], margins.fonts, most))
+    (name,) = shortened([name], margins.fonts.note, most - LABEL_GAP)
+    x, y = (np.array(OUTWARD[end]) + 1) / 2
+    write_outward(band, name, (x, y), end, start + LABEL_GAP, band.transAxes, size=margins.fonts.note)
+
+
+def draw_strips(
+    margins: Margins, side: Side, strips: Sequence[Coloring], spans: Spans, end: Side, most: float = np.inf
+) -> list[Axes]:
     """Stacks the strips on one side, and writes their names at one `end`."""
-    reserve_names(panel, strips, end)
-    across = Spans(np.zeros(1), np.ones(1))
+    across, unit = Spans(np.zeros(1), np.ones(1)), margins.fonts.unit
     bands = []
     for strip in strips:
-        band = panel.band(side, THICKNESS, GAP)
+        band = margins.band(side, THICKNESS * unit, GAP * unit)
         if is_horizontal(side):
             band.add_image(Cells(band, strip.colors[None], across, spans))
         else:
             band.add_image(Cells(band, strip.colors[:, None], spans, across))
-        x, y = (np.array(OUTWARD[end]) + 1) / 2
-        write_outward(band, strip.name, (x, y), end, _NAME_GAP, band.transAxes, size=NOTE_SIZE)
+        name_band(margins, band, strip.key.title, end, most)
         bands.append(band)
     return bands

@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from matplotlib.font_manager import FontProperties
+from matplotlib.font_manager import FontProperties, findfont
 from matplotlib.textpath import text_to_path
-from matplotlib.ticker import MaxNLocator
 
 from fasthclust._input import FloatArray
-from fasthclust.plot._model.names import with_minus
-
-TITLE_SIZE = 11.0
-TEXT_SIZE = 8.0
-NOTE_SIZE = 7.0
 
 # Keyword arguments that stop matplotlib from reading a user's text as mathematics or TeX.
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
+_MEASURED_SIZE = 10
 
 
 def line_height(size: float) -> float:
@@ -26,15 +23,21 @@ def line_height(size: float) -> float:
     return 1.2 * size / 72
 
 
-def text_widths(texts: Iterable[str], size: float, weight: str = "normal") -> FloatArray:
+def text_widths(texts: Iterable[str], size: float, weight: str = "normal", style: Any = None) -> FloatArray:
     """The width of each text, with room for what fitting glyphs to pixels may add."""
-    font = FontProperties(size=size, weight=weight)
-    widths = [text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] for text in texts]
-    return np.array([1.06 * width / 72 for width in widths])
+    font = FontProperties(size=_MEASURED_SIZE, weight=weight, style=style)
+    face = findfont(font), tuple(font.get_family())
+    return np.array([1.06 * size / 72 * _ems(text, font, face) for text in texts])
 
 
-def widest(texts: Iterable[str], size: float, weight: str = "normal") -> float:
-    return float(text_widths(texts, size, weight).max(initial=0))
+@lru_cache(maxsize=20_000)
+def _ems(text: str, font: FontProperties, face: object) -> float:
+    """A layout measures the same text many times. `face` is there because settings decide what a family means."""
+    return float(text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] / _MEASURED_SIZE)
+
+
+def widest(texts: Iterable[str], size: float, weight: str = "normal", style: Any = None) -> float:
+    return float(text_widths(texts, size, weight, style).max(initial=0))
 
 
 def shortened(texts: list[str], size: float, room: float) -> list[str]:
@@ -49,28 +52,26 @@ def shortened(texts: list[str], size: float, room: float) -> list[str]:
     return result
 
 
-def round_ticks(low: float, high: float, most: int) -> tuple[FloatArray, list[str]]:
-    """About `most` round numbers from `low` to `high`, and their texts."""
-    # matplotlib takes a range of tiny numbers for an empty one.
-    unit = 10.0 ** np.floor(np.log10(high - low))
-    ticks = unit * np.asarray(MaxNLocator(max(most, 2), steps=[1, 2, 5, 10]).tick_values(low / unit, high / unit))
-    slack = 1e-9 * (high - low)
-    ticks = ticks[(ticks >= low - slack) & (ticks <= high + slack)]
-    if len(ticks) < 2:
-        ticks = np.array([low, high])
-    last_digit, first_digit = np.floor(np.log10([ticks[1] - ticks[0], np.abs(ticks).max()]) + 1e-6).astype(int)
-    is_plain = last_digit > -5 and first_digit < 6
-    pattern = f".{max(-last_digit, 0)}f" if is_plain else f".{first_digit - last_digit + 1}g"
-    return ticks, [with_minus(format(tick + 0.0, pattern)) for tick in ticks]
+def wrapped(lines: list[str], size: float, room: float) -> list[str]:
+    """The lines, broken between words where they are wider than `room`."""
+    result = []
+    for line in lines:
+        pieces, most = [line], len(line)
+        while most > 1 and widest(pieces, size) > room:
+            most -= 1
+            pieces = textwrap.wrap(line, most)
+        result += pieces
+    return result
 
 
-def spread(wanted: FloatArray, gap: float, low: float, high: float) -> FloatArray:
-    """Positions near the rising `wanted` ones that are `gap` apart and lie from `low` to `high`."""
-    steps = gap * np.arange(len(wanted))
-    # Without the gaps, the positions need only rise. The mean of the two envelopes is the nearest rising sequence.
+def spread(wanted: FloatArray, sizes: float | FloatArray, low: float, high: float) -> FloatArray:
+    """Centres near the rising `wanted` ones, for things of these `sizes` that lie apart from `low` to `high`."""
+    ends = np.cumsum(np.broadcast_to(sizes, wanted.shape))
+    steps = ends - sizes / 2
+    # Without the sizes, the positions need only rise. The mean of the two envelopes is the nearest rising sequence.
     packed = wanted - steps
     rising = (np.maximum.accumulate(packed) + np.minimum.accumulate(packed[::-1])[::-1]) / 2
-    return np.asarray(np.clip(rising, low, high - steps[-1]) + steps)
+    return np.asarray(np.clip(rising, low, high - ends[-1]) + steps)
 
 
 def first_free(boxes: FloatArray, taken: FloatArray) -> list[int | None]:

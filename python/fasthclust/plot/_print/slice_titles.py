@@ -1,0 +1,67 @@
+"""The titles of a heatmap's slices."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from fasthclust._input import FloatArray
+from fasthclust.plot._model.arrangement import Arrangement, Title
+from fasthclust.plot._print.branches import straight
+from fasthclust.plot._print.placement import Side, is_horizontal
+from fasthclust.plot._print.text import LITERAL, line_height, shortened, spread, text_widths
+
+
+class SliceTitles(NamedTuple):
+    """Texts at some `shares` of the axis, which run `along` it or across it, and together are so thick."""
+
+    titles: list[Title]
+    texts: list[str]
+    shares: FloatArray
+    along: bool
+    thickness: float
+    size: float
+    weight: str
+
+
+def fit_titles(
+    arrangement: Arrangement, side: Side, positions: FloatArray, length: float, size: float, most: float
+) -> SliceTitles | None:
+    """Titles run along the axis if each can stay by its slice. Otherwise they stand across, in at `most` inches."""
+    titles, bounds, line = arrangement.titles, arrangement.block_bounds, line_height(size)
+    if not titles:
+        return None
+    starts, stops = (
+        length * ends / (positions[-1] + 1) for ends in (positions[bounds[:-1]], positions[bounds[1:] - 1] + 1)
+    )
+    middles = (starts + stops) / 2
+    is_short = all(len(title.parts) == 1 and len(title.parts[0]) <= 2 for title in titles)
+    weight = "bold" if is_short else "normal"
+    if is_horizontal(side) or not is_short:
+        widths = np.array([text_widths(title.parts, size, weight).max() for title in titles]) + 0.25 * line
+        places = spread(middles, widths, 0, length)
+        if widths.sum() <= length and (np.abs(places - middles) <= np.maximum(stops - starts, widths) / 2).all():
+            texts = ["\n".join(title.parts) for title in titles]
+            return SliceTitles(titles, texts, places / length, True, line * len(titles[0].parts), size, weight)
+    if line * len(titles) > length:
+        return None
+    texts = shortened([", ".join(title.parts) for title in titles], size, most)
+    places = spread(middles, line, 0, length)
+    return SliceTitles(
+        titles, texts, places / length, False, float(text_widths(texts, size, weight).max()), size, weight
+    )
+
+
+def draw_titles(band: Axes, side: Side, titles: SliceTitles, positions: FloatArray) -> None:
+    horizontal = is_horizontal(side)
+    places = titles.shares * (positions[-1] + 1) - 0.5
+    style: dict[str, Any] = {"rotation": 90 * (horizontal != titles.along), "rotation_mode": "anchor"}
+    if titles.along:
+        style |= {"ha": "center", "va": "bottom"}
+    else:
+        style |= {"ha": "left" if horizontal else "right", "va": "center_baseline"}
+    points = straight(side)(places, np.full(len(places), 0.0 if horizontal else 1.0))
+    for title, text, (x, y) in zip(titles.titles, titles.texts, points, strict=True):
+        band.text(x, y, text, size=titles.size, weight=titles.weight, color=title.color, **style, **LITERAL)
