@@ -26,7 +26,7 @@ from fasthclust.plot._print.text import LITERAL, line_height, widest
 _CELL = 0.24
 _BLOCK_GAP = 0.045
 _GAP = 0.025
-_CHART, _CHART_GAP = 0.5, 0.07
+_CHART, _CHART_GAP = 0.55, 0.07
 
 
 @dataclass(frozen=True)
@@ -153,7 +153,7 @@ class EdgeLayout:
 
     @property
     def _chart(self) -> float:
-        return _CHART * self.fonts.unit * max(self.share, 0.65)
+        return _CHART * self.fonts.unit * min(max(1.5 * self.share, 0.6), 1) * (0.8 if is_horizontal(self.side) else 1)
 
     @property
     def _band_names(self) -> list[str]:

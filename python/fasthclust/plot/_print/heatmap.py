@@ -85,7 +85,7 @@ def draw_board(board: Board, setup: Setup, title: str | None, shares: Sequence[f
             widths, height = _natural_size(layout, board.sheets, weights, setup.size, shares is not None)
             layout = layout.along(widths, height)
         else:
-            layout, widths, height = _fitted(layout, weights, panel)
+            layout, widths, height = _fitted(layout, weights, panel, shares is not None)
         drawn = _draw(panel, board, layout, widths, height)
         panel.finish(widths.sum() + sum(layout.gaps), height)
     return drawn
@@ -126,7 +126,7 @@ def _first_guess(layout: _Layout, weights: FloatArray, width: float, height: flo
     return replace(layout, rows=rows, columns=columns).along(0.85 * width * weights, 0.85 * height)
 
 
-def _fitted(layout: _Layout, weights: FloatArray, panel: Panel) -> tuple[_Layout, FloatArray, float]:
+def _fitted(layout: _Layout, weights: FloatArray, panel: Panel, keep: bool) -> tuple[_Layout, FloatArray, float]:
     """The layout, and the size of the cells that it leaves.
 
     The labels of each axis take room from the other, so this goes round until the text fits the cells that are left.
@@ -135,7 +135,8 @@ def _fitted(layout: _Layout, weights: FloatArray, panel: Panel) -> tuple[_Layout
     start = _first_guess(layout, weights, width, height)
     assumed, rounds = np.array(room), 0
     while True:
-        layout = start.along(assumed[0] * weights, assumed[1])
+        widths = assumed[0] * weights if keep else _widened(start.columns, weights, assumed[0])
+        layout = start.along(widths, assumed[1])
         rows = _squeezed(layout.rows, layout.across - room[0] + _CELLS_SHARE * width, width)
         excess = layout.down - room[1] + _CELLS_SHARE * height
         # Trees also give way if that is all it takes to label the rows.
@@ -146,8 +147,17 @@ def _fitted(layout: _Layout, weights: FloatArray, panel: Panel) -> tuple[_Layout
         left = np.maximum([room[0] - layout.across, room[1] - layout.down], 0.05 * np.array(panel.space))
         rounds += 1
         if (left >= assumed - 1e-9).all() and (rounds > 3 or np.allclose(left, assumed)):
-            return layout, left[0] * weights, float(left[1])
+            return layout, widths * left[0] / assumed[0], float(left[1])
         assumed = left if rounds < 3 else np.minimum(assumed, np.where(left < assumed, 0.99 * left, left))
+
+
+def _widened(columns: list[EdgeLayout], weights: FloatArray, total: float) -> FloatArray:
+    """The widths of the tables, of which narrow ones grow by up to a half if that lets them be labelled."""
+    widths, needs = total * weights, 1.01 * np.array([each.length_for_labels for each in columns])
+    grows = (widths < needs) & (needs < 1.5 * widths)
+    if needs[grows].sum() > 0.6 * total or grows.all():
+        return widths
+    return np.where(grows, needs, widths * (total - needs[grows].sum()) / widths[~grows].sum())
 
 
 def _squeezed(edge: EdgeLayout, excess: float, whole: float) -> EdgeLayout:
@@ -171,7 +181,7 @@ def _draw(panel: Panel, board: Board, layout: _Layout, widths: FloatArray, heigh
         _write_texts(ax, sheet, x, y, panel.fonts, width / (x[-1] + 1), height / (y[-1] + 1))
         drawn.append(Drawn({"heatmap": ax} | columns.draw(margins, margins, width, layout.rows.text_room), y, x))
         if sheet.heading:
-            (heading,) = shortened([sheet.heading], 1.1 * panel.fonts.text, width + _TABLE_GAP)
+            (heading,) = shortened([sheet.heading], panel.fonts.text, width + _TABLE_GAP, "bold")
             pad = 72 * (layout.top + _HEADING_GAP)
             ax.set_title(heading, y=1, pad=pad, size=panel.fonts.text, weight="bold", **LITERAL)
     row_axes = layout.rows.draw(tables[0], tables[-1], height, layout.columns[0].text_room)

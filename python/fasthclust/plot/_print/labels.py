@@ -71,7 +71,7 @@ class LeafLabels(NamedTuple):
 
     def are_level(self, pitch: float) -> bool:
         """Whether labels under leaves that are `pitch` inches apart need not be turned."""
-        return self.complete and self.width < 0.9 * pitch
+        return self.complete and self.width < pitch
 
     def room(self, pitch: float = 0.0) -> float:
         """The inches that `draw_labels` takes. Labels under their leaves depend on the `pitch` of those."""

@@ -44,7 +44,7 @@ class _SwatchLegend:
         self._key, self._fonts = key.abridged(), fonts
         self._names = shortened(list(self._key.names), fonts.legend, longest)
         self._widths = text_widths(self._names, fonts.legend)
-        (self._title,) = shortened([key.title], fonts.legend_title, longest)
+        (self._title,) = shortened([key.title], fonts.legend_title, longest, "bold")
         self._title_width = widest([self._title], fonts.legend_title, "bold")
 
     def size(self, rows: int, lying: bool) -> tuple[float, float]:
@@ -93,7 +93,7 @@ class _SwatchLegend:
 class _ColorBar:
     def __init__(self, key: Scale, fonts: Fonts, longest: float) -> None:
         self._key, self._fonts, em = key, fonts, fonts.legend / 72
-        (self._title,) = shortened([key.title], fonts.legend_title, longest)
+        (self._title,) = shortened([key.title], fonts.legend_title, longest, "bold")
         self._title_width = widest([self._title], fonts.legend_title, "bold")
         self._heading = (_LINE * fonts.legend_title / 72 + _ROW_GAP * em) * bool(self._title)
         self._thickness, self._length, self._line = 1.05 * em, 7 * em, line_height(fonts.legend)

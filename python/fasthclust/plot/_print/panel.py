@@ -94,7 +94,7 @@ class Panel(Margins):
         self._fills = setup.ax is None and not self.grows
         super().__init__(setup.ax or _new_axes(setup, axes_class), setup.fonts)
         self._borrowed = 0.0
-        if (engine := self.figure.get_layout_engine()) is not None and setup.ax is not None:
+        if (engine := self.figure.get_layout_engine()) is not None and not self._is_own and _is_laid_out(self.ax):
             engine.execute(self.figure)  # until it has run, the size of the axes is only a first guess
         elif setup.ax is not None:
             self._borrowed = 0.8 * free_to_the_left(self.ax)
@@ -217,6 +217,11 @@ def _new_axes(setup: Setup, axes_class: type[Axes]) -> Axes:
     figure = plt.figure(figsize=setup.figure_size or (1, 1), dpi=_DPI, layout="none")
     figure.subplots_adjust(0, 0, 1, 1)
     return figure.add_subplot(axes_class=axes_class)
+
+
+def _is_laid_out(ax: Axes) -> bool:
+    """Whether a layout engine decides the size: it moves subplots and subfigures."""
+    return ax.get_subplotspec() is not None or not isinstance(ax.figure, Figure)
 
 
 def _settle(ax: Any) -> None:

@@ -57,7 +57,7 @@ def draw_rectangular(
     if hanging:
         _hang_labels(panel, scene, labels, leaf_side, depth / (limits[1] - limits[0]))
     if strips:
-        panel.stack(leaf_side, 0.03)
+        panel.stack(leaf_side, 0.045 * fonts.unit)
         draw_strips(panel, leaf_side, strips, scene.leaf_spans, name_end, most)
     if not hanging:
         draw_labels(panel, leaf_side, labels, np.arange(count, dtype=float), length, scene.label_colors)

@@ -113,11 +113,7 @@ def _draw_half(panel: Panel, side: Side, half: Half, labels: LeafLabels, width: 
 
     # A heading that is wider than its tree starts at the root, and runs on over the labels.
     room = width + (0 if has_strip else labels.room() + 0.4)
-    (heading,) = (
-        shortened([half.heading], 1.1 * fonts.text, room)
-        if widest([half.heading], fonts.text, "bold") > width
-        else [half.heading]
-    )
+    (heading,) = shortened([half.heading], fonts.text, max(room, width), "bold")
     place = {"x": 0.5} if widest([heading], fonts.text, "bold") <= width else {"x": int(side == "right"), "ha": side}
     ax.set_title(heading, size=fonts.text, weight="bold", y=1, pad=4, **place, **LITERAL)
     return ax

@@ -40,12 +40,12 @@ def widest(texts: Iterable[str], size: float, weight: str = "normal", style: Any
     return float(text_widths(texts, size, weight, style).max(initial=0))
 
 
-def shortened(texts: list[str], size: float, room: float) -> list[str]:
+def shortened(texts: list[str], size: float, room: float, weight: str = "normal") -> list[str]:
     """The texts, with an ellipsis for the middle of those wider than `room`."""
     result = []
     for text in texts:
         short, kept = text, len(text) // 2
-        while kept > 1 and (width := widest([short], size)) > room:
+        while kept > 1 and (width := widest([short], size, weight)) > room:
             kept = max(1, min(kept - 1, int(kept * room / width)))
             short = f"{text[:kept]}…{text[-kept:]}"
         result.append(short)
