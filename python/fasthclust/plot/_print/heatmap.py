@@ -153,7 +153,8 @@ def _fitted(layout: _Layout, weights: FloatArray, panel: Panel, keep: bool) -> t
 
 def _widened(columns: list[EdgeLayout], weights: FloatArray, total: float) -> FloatArray:
     """The widths of the tables, of which narrow ones grow by up to a half if that lets them be labelled."""
-    widths, needs = total * weights, 1.01 * np.array([each.length_for_labels for each in columns])
+    widths: FloatArray = total * weights
+    needs = 1.01 * np.array([each.length_for_labels for each in columns])
     grows = (widths < needs) & (needs < 1.5 * widths)
     if needs[grows].sum() > 0.6 * total or grows.all():
         return widths
