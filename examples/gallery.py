@@ -74,7 +74,9 @@ def tanglegram():
 
 
 def heatmap_numbers():
-    return fh.plot.heatmap(cars.corr(), method="average", row_k=2, col_k=2, numbers=True, value_label="correlation")
+    return fh.plot.heatmap(
+        cars.corr(), method="average", metric="euclidean", row_k=2, col_k=2, numbers=True, value_label="correlation"
+    )
 
 
 def journal_column():

@@ -29,7 +29,7 @@ def weights(count):
 def test_distances_have_the_bits_of_scipy(metric, shape):
     x, w = table(shape).round(1), weights(shape[1])
     assert_array_equal(fh.pdist(x, metric), distance.pdist(x, metric))
-    assert_allclose(fh.pdist(x, metric, w=w), distance.pdist(x, metric, w=w), rtol=1e-14)
+    assert_array_equal(fh.pdist(x, metric, w=w), distance.pdist(x, metric, w=w))
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -37,7 +37,7 @@ def test_distances_have_the_bits_of_scipy(metric, shape):
 def test_boolean_distances_have_the_bits_of_scipy(metric, shape):
     x, w = table(shape) > 0.5, weights(shape[1])
     assert_array_equal(fh.pdist(x, metric), distance.pdist(x, metric))
-    assert_allclose(fh.pdist(x, metric, w=w), distance.pdist(x, metric, w=w), rtol=1e-13)
+    assert_array_equal(fh.pdist(x, metric, w=w), distance.pdist(x, metric, w=w))
 
 
 @pytest.mark.parametrize("shape", [*SHAPES[1:5], SHAPES[-1]])
@@ -207,3 +207,66 @@ def test_bad_metrics_and_options_are_refused(metric, options, error, message):
 def test_jensen_shannon_on_counts_has_scipys_bits_and_so_its_ties():
     counts = np.random.default_rng(0).poisson(2, size=(60, 9)).astype(float)
     assert np.array_equal(fh.pdist(counts, "jensenshannon"), distance.pdist(counts, "jensenshannon"))
+
+
+def assert_same_tree_as_scipy(x, metric, **options):
+    condensed = distance.pdist(x, metric, **options)
+    for method in ("single", "complete", "average"):
+        assert_allclose(fh.linkage(x, method, metric, **options), hierarchy.linkage(condensed, method), rtol=1e-10)
+
+
+@pytest.mark.parametrize("form", [np.asarray, np.log1p, lambda x: x / 10, lambda x: x * 1e5 + 1])
+@pytest.mark.parametrize("p", [0.5, 1.5, 3, 4, 30])
+def test_minkowski_on_repeated_values_has_scipys_bits(p, form):
+    x = form(np.random.default_rng(0).poisson(3, (70, 11)))
+    for options in ({}, {"w": weights(11)}):
+        assert_array_equal(fh.pdist(x, "minkowski", p=p, **options), distance.pdist(x, "minkowski", p=p, **options))
+
+
+@pytest.mark.parametrize("features", [1, 2, 7, 12, 33])
+def test_mahalanobis_on_a_small_table_of_counts_has_scipys_bits(features):
+    x = np.random.default_rng(0).poisson(0.5, (75, features))
+    assert_array_equal(fh.pdist(x, "mahalanobis"), distance.pdist(x, "mahalanobis"))
+
+
+@pytest.mark.parametrize("kind", ["dense", "sparse", "parallelograms", "private features", "unit matrix"])
+def test_mahalanobis_on_many_counts_keeps_scipys_ties(kind):
+    x = np.random.default_rng(0).poisson(0.05 if kind == "sparse" else 3, (700, 30))
+    if kind == "parallelograms":  # too few for a sample to meet
+        x[[101, 103, 105, 107]] = x[[1, 3, 5, 7]] + np.eye(30, dtype=int)[0]
+    if kind == "private features":
+        x = np.c_[x, np.eye(700)[:, 101:109:2]]
+    assert_same_tree_as_scipy(x, "mahalanobis", **({"VI": np.eye(30) / 3} if kind == "unit matrix" else {}))
+
+
+def test_class_probabilities_get_scipys_tree_though_their_differences_underflow():
+    scores = 300 * table((60, 3))
+    probabilities = np.exp(scores - scores.max(axis=1, keepdims=True))
+    for x in (probabilities, probabilities[:, :1]):
+        assert_allclose(fh.linkage(x, "ward"), hierarchy.linkage(x, "ward"), rtol=1e-10, atol=1e-100)
+    with pytest.raises(ValueError, match="too wide a range"):
+        fh.linkage(np.c_[np.ones(3), [0, 1e-250, 3e-250]])
+
+
+@pytest.mark.parametrize("container", [np.array, pd.DataFrame, list])
+def test_a_function_gets_the_rows_as_they_are(container):
+    def heights(rows, metric):
+        ours = fh.linkage(container(rows), "single", metric)[:, 2]
+        assert_array_equal(fh.hclust(container(rows), "single", metric).height, ours)
+        assert_array_equal(np.sort(fh.dist(container(rows), metric).values)[:2], ours)
+        return ours.tolist()
+
+    lookup = distance.squareform([2.0, 6, 7])
+    assert heights([[0], [1], [2]], lambda a, b: lookup[a[0], b[0]]) == [2, 6]
+    assert heights([[2**60], [2**60 + 1], [2**60 + 7]], lambda a, b: (a[0] ^ b[0]).bit_count()) == [1, 2]
+    assert heights([[0, np.nan], [1, 2], [5, 2]], lambda a, b: np.nansum(abs(a - b))) == [1, 4]
+    assert heights([[0, None], [1, 2], [5, 2]], lambda a, b: np.nansum(abs(a - b))) == [1, 4]
+    assert heights([["a"], ["ab"], ["abcde"]], lambda a, b: abs(len(a[0]) - len(b[0]))) == [1, 3]
+    with pytest.raises(ValueError, match="gives nan for the rows 0 and 1"):
+        heights([["a"], ["b"]], lambda a, b: np.nan)
+
+
+@pytest.mark.parametrize("metric", [distance.seuclidean, distance.mahalanobis, distance.cityblock])
+def test_the_functions_of_scipy_are_metrics(metric):
+    x = np.random.default_rng(0).integers(256, size=(12, 3), dtype=np.uint8)
+    assert_allclose(fh.pdist(x, metric), distance.pdist(x, metric.__name__), rtol=1e-12)

@@ -4,6 +4,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string_view>
+#include <type_traits>
 
 #include "bindings/common.hpp"
 #include "distance/features.hpp"
@@ -42,13 +43,22 @@ Magnitudes magnitudes_of(const InPlace<double>& values) {
   return kernels<DistanceKernels>().magnitudes(values.data(), values.size());
 }
 
-Observations observations_of(const InPlace<double>& values) {
+template <class T>
+Observations observations_of(const InPlace<T>& values) {
   require(values.ndim() == 2 && values.size() > 0, "The table must have rows and columns.");
   require(values.shape(0) <= std::numeric_limits<Id>::max() / 2, "The table has too many rows.");
-  return {values.data(), values.shape(0), values.shape(1)};
+  Observations table{.size = values.shape(0), .features = values.shape(1)};
+  if constexpr (std::is_same_v<T, double>) {
+    table.values = values.data();
+  } else {
+    constexpr Element whole = std::is_signed_v<T> ? Element::int8 : Element::uint8;
+    table.narrow = {values.data(), std::is_same_v<T, float> ? Element::float32 : whole, table.features};
+  }
+  return table;
 }
 
-py::object metric(const InPlace<double>& values, std::string_view name, const std::optional<InPlace<double>>& weights,
+template <class T>
+py::object metric(const InPlace<T>& values, std::string_view name, const std::optional<InPlace<double>>& weights,
                   const std::optional<InPlace<double>>& spread, bool has_missing, double power, bool has_ties,
                   int exponent, int threads) {
   Observations table = observations_of(values);
@@ -60,7 +70,7 @@ py::object metric(const InPlace<double>& values, std::string_view name, const st
   table.has_missing = has_missing;
   table.weights = weights ? weights->data() : nullptr;
   const MetricOptions options{power, spread ? spread->data() : nullptr, has_ties, exponent};
-  const double per_value = name == "spearman" ? 40 : 2;
+  const double per_value = name == "spearman" || name == "bicor" ? 40 : 2;
   std::unique_ptr<Dissimilarities> source;
   run_job(per_value * static_cast<double>(values.size()), threads, py::none(),
           [&](Team& team) { source = make_metric(name, table, options, team); });
@@ -114,6 +124,14 @@ py::tuple asymmetry(const InPlace<T>& values, int threads) {
   run_job(0.5 * static_cast<double>(values.size()), threads, py::none(),
           [&](Team& team) { check = check_square(values.data(), size, team); });
   return py::make_tuple(check.asymmetry, check.row, check.column);
+}
+
+template <class... T>
+void bind_metric(py::module_& module) {
+  (module.def("metric", &metric<T>, py::arg("values").noconvert(), py::arg("name"), py::arg("weights").noconvert(),
+              py::arg("spread").noconvert(), py::arg("has_missing"), py::arg("power"), py::arg("has_ties"),
+              py::arg("exponent"), py::arg("threads")),
+   ...);
 }
 
 template <class T>
@@ -185,9 +203,7 @@ void bind_distances(py::module_& module) {
         return py::make_tuple(sizes.least, sizes.greatest, sizes.has_nan);
       },
       py::arg("values").noconvert());
-  module.def("metric", &metric, py::arg("values").noconvert(), py::arg("name"), py::arg("weights").noconvert(),
-             py::arg("spread").noconvert(), py::arg("has_missing"), py::arg("power"), py::arg("has_ties"),
-             py::arg("exponent"), py::arg("threads"));
+  bind_metric<double, float, std::uint8_t, std::int8_t>(module);
   module.def(
       "has_few_values", [](const InPlace<double>& values) { return has_few_values(observations_of(values)); },
       py::arg("values").noconvert());

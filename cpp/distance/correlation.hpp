@@ -17,4 +17,7 @@ PointMetric::Parts spearman(const Observations& table, Team& team);
 // Spearman distances that rank each pair's common features afresh.
 std::unique_ptr<Dissimilarities> partial_spearman(const Observations& table, Team& team);
 
+// One minus the biweight midcorrelation.
+PointMetric::Parts biweight(const Observations& table, Team& team);
+
 }  // namespace fasthclust

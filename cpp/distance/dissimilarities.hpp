@@ -1,7 +1,6 @@
 // The one interface through which algorithms read dissimilarities, stored or computed.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <exception>
@@ -9,6 +8,7 @@
 #include <optional>
 #include <span>
 
+#include "distance/point_rows.hpp"
 #include "support/types.hpp"
 
 namespace fasthclust {
@@ -35,12 +35,12 @@ struct Embedding {
     square,  // s, likewise
     half,    // s / 2, up to rounding of the size of 1e-16: unit rows under cosine and correlation
   };
-  const double* points;  // row-major and finite
+  PointRows rows;
   Index features;
   Form form;
 
   // Writes the `features` coordinates of a row, which are finite. Safe to use from several threads.
-  void write_point(Index row, double* out) const { std::copy_n(points + row * features, features, out); }
+  void write_point(Index row, double* out) const { write_coordinates(rows, row, 0, features, out); }
 
   double from_square(double s) const { return form == Form::root ? std::sqrt(s) : form == Form::half ? s / 2 : s; }
 };

@@ -12,6 +12,7 @@
 #include "distance/correlation.hpp"
 #include "distance/point_metric.hpp"
 #include "distance/table_points.hpp"
+#include "simd/dispatch.hpp"
 
 namespace fasthclust {
 namespace {
@@ -19,7 +20,7 @@ namespace {
 constexpr std::pair<std::string_view, Formula> direct_formulas[] = {
     {"euclidean", Formula::euclidean},   {"sqeuclidean", Formula::sqeuclidean}, {"cityblock", Formula::cityblock},
     {"chebyshev", Formula::chebyshev},   {"canberra", Formula::canberra},       {"canberra_r", Formula::canberra_r},
-    {"braycurtis", Formula::braycurtis}, {"hamming", Formula::hamming},
+    {"braycurtis", Formula::braycurtis}, {"hamming", Formula::hamming},         {"gower", Formula::gower},
 };
 
 constexpr std::pair<std::string_view, FlagFormula> flag_formulas[] = {
@@ -59,19 +60,56 @@ double careful_minkowski(const Observations& table, double power, double total_w
   return largest * std::pow(sum / (weight / total_weight), 1 / power);
 }
 
+// Whether plain multiplication gives every power of a difference exactly.
+bool has_whole_powers(const Observations& table, double power) {
+  if (power != std::floor(power) || power > 52) return false;
+  const double most = std::floor(std::exp2(52 / power) / 2);
+  return std::all_of(table.values, table.row(table.size), [&](double x) {
+    return std::isnan(x) || (std::abs(x) <= most && x == static_cast<double>(static_cast<std::int64_t>(x)));
+  });
+}
+
+// Lets the kernel remember the powers that some pairs need.
+void learn_powers(PointMetric::Parts& parts) {
+  parts.known_powers = std::make_unique<KnownPowers[]>(2);
+  const std::span both(parts.known_powers.get(), 2);
+  parts.points.known_terms = &both.front();
+  parts.points.known_roots = &both.back();
+  const auto pair = kernels<DistanceKernels>().choose(parts.formula, parts.points.weights != nullptr).pair;
+  const Index pairs = std::min(pair_count(parts.size) / 64 + 2, ceil_div(Index{1} << 17, parts.points.features));
+  for (KnownPowers& known : both) known.is_learning = true;
+  for (Index p = 0; p < pairs; ++p) {
+    pair(parts.points, static_cast<Id>(p * 7919 % parts.size),
+         static_cast<Id>((p * 104729 + p / parts.size + 1) % parts.size));
+  }
+  for (KnownPowers& known : both) known.is_learning = false;
+}
+
 PointMetric::Parts minkowski(const Observations& table, const MetricOptions& options) {
-  PointMetric::Parts parts = direct(options.has_ties ? Formula::minkowski_libm : Formula::minkowski, table, options);
+  const Formula formula = !options.has_ties                        ? Formula::minkowski
+                          : has_whole_powers(table, options.power) ? Formula::minkowski_whole
+                                                                   : Formula::minkowski_libm;
+  PointMetric::Parts parts = direct(formula, table, options);
   parts.points.power = options.power;
+  if (options.has_ties) learn_powers(parts);
   parts.careful = [table, points = parts.points](Id i, Id j) {
     return careful_minkowski(table, points.power, points.total_weight, i, j);
   };
   return parts;
 }
 
-PointMetric::Parts standardized_euclidean(const Observations& table, const MetricOptions& options) {
-  PointMetric::Parts parts = direct(Formula::seuclidean, table, options);
-  parts.points.variances = options.spread;
+PointMetric::Parts with_spread(Formula formula, const Observations& table, const MetricOptions& options) {
+  PointMetric::Parts parts = direct(formula, table, options);
+  parts.points.spread = options.spread;
   return parts;
+}
+
+PointMetric::Parts haversine(const Observations& table, Team& team) {
+  if (table.features != 2) throw std::invalid_argument("haversine needs two columns: latitude and longitude.");
+  return parts_from_rows(Formula::haversine, table, 3, team, [&](Index i, double* out) {
+    std::copy_n(table.row(i), 2, out);
+    out[2] = std::cos(out[0]);
+  });
 }
 
 PointMetric::Parts jensen_shannon(const Observations& table, const MetricOptions& options, Team& team) {
@@ -84,8 +122,9 @@ PointMetric::Parts jensen_shannon(const Observations& table, const MetricOptions
   });
 }
 
-PointMetric::Parts weighted_flags(const Observations& table, Team& team) {
-  return parts_from_rows(Formula::flags, table, table.features, team, [&](Index i, double* out) {
+PointMetric::Parts weighted_flags(FlagFormula flag_formula, const Observations& table, Team& team) {
+  const Formula formula = flag_formula == FlagFormula::yule ? Formula::yule_flags : Formula::flags;
+  return parts_from_rows(formula, table, table.features, team, [&](Index i, double* out) {
     std::transform(table.row(i), table.row(i + 1), out, [](double x) { return std::isnan(x) ? x : x != 0; });
   });
 }
@@ -107,7 +146,8 @@ PointMetric::Parts packed_flags(const Observations& table, Team& team) {
 }
 
 PointMetric::Parts flags(FlagFormula formula, const Observations& table, Team& team) {
-  PointMetric::Parts parts = table.weights != nullptr ? weighted_flags(table, team) : packed_flags(table, team);
+  PointMetric::Parts parts =
+      table.weights != nullptr ? weighted_flags(formula, table, team) : packed_flags(table, team);
   parts.points.flag_formula = formula;
   return parts;
 }
@@ -128,47 +168,25 @@ PointMetric::Parts point_parts(std::string_view name, const Observations& table,
     if (name == known) return flags(formula, table, team);
   }
   if (name == "minkowski") return minkowski(table, options);
-  if (name == "seuclidean") return standardized_euclidean(table, options);
+  if (name == "seuclidean") return with_spread(Formula::seuclidean, table, options);
+  if (name == "mahalanobis") return with_spread(Formula::mahalanobis, table, options);
+  if (name == "haversine") return haversine(table, team);
   if (name == "jensenshannon") return jensen_shannon(table, options, team);
   if (name == "cosine" || name == "correlation") return angle(table, name == "correlation", team);
   if (name == "spearman") return spearman(table, team);
+  if (name == "bicor") return biweight(table, team);
   throw std::invalid_argument("There is no metric named " + std::string(name) + ".");
-}
-
-// The quadratic form of the difference, under which equal differences stay exact ties. Its sums keep SciPy's order:
-// the even and the odd features apart, and a last one without a partner at the end.
-double mahalanobis(const Observations& table, const double* transposed, Id i, Id j) {
-  const Index features = table.features;
-  const Index paired = features - features % 2;
-  thread_local std::vector<double> scratch;
-  scratch.assign(3 * features, 0);
-  double* difference = scratch.data();
-  double* product = difference + features;
-  double* odd_part = product + features;
-  std::transform(table.row(i), table.row(i + 1), table.row(j), difference, std::minus{});
-  const auto add_column = [&](Index k, double* part) {
-    for (Index m = 0; m < features; ++m) part[m] += transposed[k * features + m] * difference[k];
-  };
-  for (Index k = 0; k < paired; ++k) add_column(k, k % 2 == 0 ? product : odd_part);
-  std::transform(product, product + features, odd_part, product, std::plus{});
-  if (paired < features) add_column(paired, product);
-
-  double part[2] = {};
-  for (Index k = 0; k < paired; ++k) part[k % 2] += product[k] * difference[k];
-  const double last = paired < features ? product[paired] * difference[paired] : 0;
-  return std::sqrt(std::max((part[0] + part[1]) + last, 0.0));
 }
 
 }  // namespace
 
 std::unique_ptr<Dissimilarities> make_metric(std::string_view name, const Observations& table,
                                              const MetricOptions& options, Team& team) {
-  if (name == "spearman" && table.has_missing) return partial_spearman(table, team);
-  if (name == "mahalanobis") {
-    const auto function = [table, matrix = options.spread](Id i, Id j) { return mahalanobis(table, matrix, i, j); };
-    const double cost = 10 + 0.2 * static_cast<double>(table.features * table.features);
-    return std::make_unique<FunctionMetric>(function, table.size, cost, options.exponent);
+  const bool reads_narrow = name == "euclidean" || name == "sqeuclidean" || name == "cosine" || name == "correlation";
+  if (table.values == nullptr && (!reads_narrow || table.weights != nullptr)) {
+    throw std::invalid_argument("This metric needs a table of float64.");
   }
+  if (name == "spearman" && table.has_missing) return partial_spearman(table, team);
   return std::make_unique<PointMetric>(point_parts(name, table, options, team));
 }
 

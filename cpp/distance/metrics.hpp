@@ -17,19 +17,24 @@ struct Observations {
   Index features = 0;
   bool has_missing = false;         // as NaN
   const double* weights = nullptr;  // one per feature, not negative; required if values are missing
+  // In place of `values`, a table of float32 or 8-bit numbers without weights or gaps. Only euclidean, sqeuclidean,
+  // cosine and correlation read it.
+  PointRows narrow = {};
 
+  PointRows rows() const { return values != nullptr ? PointRows{values, Element::float64, features} : narrow; }
   const double* row(Index i) const { return values + i * features; }
   double weight(Index k) const { return weights != nullptr ? weights[k] : 1; }
 };
 
 struct MetricOptions {
   double power = 2;                // of minkowski
-  const double* spread = nullptr;  // the variances of seuclidean, or the transposed inverse covariance of mahalanobis
+  const double* spread = nullptr;  // the variances of seuclidean, or the inverse covariance of mahalanobis
   bool has_ties = false;           // whether the last bit of a power or logarithm may decide the tree
   int exponent = 0;                // by which the caller has rescaled the distances
 };
 
-// `name` is one of SciPy's, "spearman" or "canberra_r". Throws std::invalid_argument for any other.
+// `name` is one of SciPy's, "spearman", "bicor", "gower", "haversine" or "canberra_r". Throws std::invalid_argument for
+// any other.
 std::unique_ptr<Dissimilarities> make_metric(std::string_view name, const Observations& table,
                                              const MetricOptions& options, Team& team);
 

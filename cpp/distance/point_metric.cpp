@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <numeric>
 #include <vector>
 
 #include "simd/dispatch.hpp"
@@ -13,7 +14,18 @@ namespace {
 
 static_assert(Columns::alignment % panel_width == 0);
 
-double nanoseconds_per_feature(Formula formula) {
+// The most rows that are written out for one block, and the size at which they no longer stay in the cache.
+constexpr Index most_rows_at_hand = 256;
+constexpr Index most_values_at_hand = Index{1} << 16;
+
+// Aligned memory that lasts until this thread's next call.
+double* scratch(Index size) {
+  thread_local Buffer<double> memory;
+  if (memory.size() < size) memory = Buffer<double>(size);
+  return memory.data();
+}
+
+double nanoseconds_per_feature(Formula formula, Index features) {
   switch (formula) {
     case Formula::unit_dot:
     case Formula::rank_dot:
@@ -22,10 +34,14 @@ double nanoseconds_per_feature(Formula formula) {
     case Formula::canberra:
     case Formula::canberra_r:
       return 0.2;
+    case Formula::mahalanobis:
+      return 0.2 + 0.02 * static_cast<double>(features);
     case Formula::minkowski:
+    case Formula::minkowski_whole:
+    case Formula::minkowski_libm:
+    case Formula::haversine:
     case Formula::jensenshannon:
       return 2;
-    case Formula::minkowski_libm:
     case Formula::jensenshannon_libm:
       return 10;
     default:
@@ -33,19 +49,27 @@ double nanoseconds_per_feature(Formula formula) {
   }
 }
 
-Buffer<double> pack(const PointSet& points, std::span<const Id> ids) {
+Buffer<double> pack(const PointMetric::Parts& parts, std::span<const Id> ids) {
+  constexpr Index depth = 64;
+  const PointSet& points = parts.points;
   const Index count = std::ssize(ids);
   const Index entries = round_up(count, panel_width) * points.stride;
   require_memory(8.0 * static_cast<double>(entries));
   Buffer<double> panels(entries);
   double* out = panels.data();
+  double written[panel_width][depth];
   for (Index left = 0; left < count; left += panel_width) {
-    // The last panel is padded with copies of its last column.
-    const double* rows[panel_width];
-    for (Index c = 0; c < panel_width; ++c)
-      rows[c] = points.values + ids[std::min(left + c, count - 1)] * points.stride;
-    for (Index k = 0; k < points.stride; ++k) {
-      for (const double* row : rows) std::memcpy(out++, row + k, sizeof(double));
+    for (Index from = 0; from < points.stride; from += depth) {
+      const Index to = std::min(from + depth, points.stride);
+      const double* rows[panel_width];
+      for (Index c = 0; c < panel_width; ++c) {
+        const Id id = ids[std::min(left + c, count - 1)];  // The last panel is padded with copies of its last column.
+        if (points.values == nullptr) write_coordinates(parts.rows, id, from, to, written[c]);
+        rows[c] = points.values == nullptr ? written[c] : points.values + id * points.stride + from;
+      }
+      for (Index k = 0; k < to - from; ++k) {
+        for (const double* row : rows) std::memcpy(out++, row + k, sizeof(double));
+      }
     }
   }
   return panels;
@@ -69,17 +93,41 @@ class FunctionColumns final : public Columns {
 
 }  // namespace
 
+template <class Write>
+PointSet PointMetric::at_hand(Index count, Index stride, const Write& write) const {
+  PointSet points = parts_.points;
+  if (parts_.formula == Formula::mahalanobis) points.scratch = scratch(scratch_per_feature * points.features);
+  if (points.values != nullptr) return points;
+  double* values = scratch(count * stride);
+  write(values);
+  points.values = values;
+  points.stride = stride;
+  return points;
+}
+
 class PointMetric::Panels final : public Columns {
  public:
-  Panels(const PointMetric& metric, std::span<const Id> ids)
-      : metric_(metric), panels_(pack(metric.parts_.points, ids)) {
+  Panels(const PointMetric& metric, std::span<const Id> ids) : metric_(metric), panels_(pack(metric.parts_, ids)) {
     if (metric.parts_.careful) ids_.assign(ids.begin(), ids.end());
   }
 
   void distances(std::span<const Id> rows, Index begin, Index end, double* out, Index stride) const override {
     const Parts& parts = metric_.parts_;
-    metric_.kernel_.block(parts.points, rows.data(), std::ssize(rows), panels_.data() + begin * parts.points.stride,
-                          end - begin, out, stride);
+    const Index features = parts.points.features;
+    const bool in_place = parts.points.values != nullptr;
+    const Index band = in_place ? std::ssize(rows)
+                                : std::clamp(most_values_at_hand / features / 32 * 32, Index{32}, most_rows_at_hand);
+    for (Index top = 0; top < std::ssize(rows); top += band) {
+      const Index count = std::min(band, std::ssize(rows) - top);
+      Id slots[most_rows_at_hand];
+      const PointSet points = metric_.at_hand(count, features, [&](double* values) {
+        std::iota(slots, slots + count, 0);
+        for (Index r = 0; r < count; ++r)
+          write_coordinates(parts.rows, rows[top + r], 0, features, values + r * features);
+      });
+      metric_.kernel_.block(points, in_place ? rows.data() : slots, count, panels_.data() + begin * points.stride,
+                            end - begin, out + top * stride, stride);
+    }
     if (!parts.careful) return;
     for (Index r = 0; r < std::ssize(rows); ++r) {
       for (Index c = begin; c < end; ++c) {
@@ -100,7 +148,12 @@ PointMetric::PointMetric(Parts parts)
       kernel_(kernels<DistanceKernels>().choose(parts_.formula, parts_.points.weights != nullptr)) {}
 
 double PointMetric::pair(Id i, Id j) const {
-  const double distance = kernel_.pair(parts_.points, i, j);
+  const Index features = parts_.points.features;
+  const PointSet points = at_hand(2, features, [&](double* values) {
+    write_coordinates(parts_.rows, i, 0, features, values);
+    write_coordinates(parts_.rows, j, 0, features, values + features);
+  });
+  const double distance = parts_.points.values != nullptr ? kernel_.pair(points, i, j) : kernel_.pair(points, 0, 1);
   return std::isnan(distance) && parts_.careful ? parts_.careful(i, j) : distance;
 }
 
@@ -109,22 +162,41 @@ std::unique_ptr<Columns> PointMetric::columns(std::span<const Id> ids) const {
 }
 
 double PointMetric::cost() const {
-  const double per_feature = nanoseconds_per_feature(parts_.formula) + (parts_.points.weights != nullptr ? 0.08 : 0);
-  return 0.3 + per_feature * static_cast<double>(parts_.points.features);
+  const double per_feature =
+      nanoseconds_per_feature(parts_.formula, parts_.points.features) + (parts_.points.weights != nullptr ? 0.08 : 0);
+  return 0.3 + parts_.careful_cost + per_feature * static_cast<double>(parts_.points.features);
 }
 
 std::optional<Embedding> PointMetric::embedding() const {
   if (!parts_.form) return std::nullopt;
-  const double* points = parts_.embedded.size() > 0 ? parts_.embedded.data() : parts_.points.values;
-  return Embedding{points, parts_.points.features, *parts_.form};
+  const Index features = parts_.points.features;
+  const PointRows rows =
+      parts_.rows.values != nullptr ? parts_.rows : PointRows{parts_.points.values, Element::float64, features};
+  return Embedding{rows, features, *parts_.form};
 }
 
-bool PointMetric::suits_patches() const { return kernel_.step != nullptr && parts_.points.features >= 500; }
+bool PointMetric::suits_patches() const {
+  return kernel_.step != nullptr && !parts_.careful && parts_.points.features >= 500;
+}
 
 void PointMetric::measure(const Patch& patch, const Team& team) const {
+  // Points that are written out are renumbered from 0, without those between the patch's rows and its columns.
+  const bool in_place = parts_.points.values != nullptr;
+  const Index first = in_place ? 0 : std::min(patch.top, patch.left);
+  const Index gap = in_place ? 0 : std::max(patch.left - patch.bottom, Index{0});
+  const Patch local{patch.top - first,         patch.bottom - first, patch.left - first - gap,
+                    patch.right - first - gap, patch.sums,           patch.out};
+  constexpr Index stride = Patch::depth + 8;  // which keeps the rows in different cache sets
   for (Index from = 0; from < parts_.points.features; from += Patch::depth) {
     team.checkpoint();
-    kernel_.step(parts_.points, patch, from);
+    const Index to = std::min(from + Patch::depth, parts_.points.features);
+    PointSet points = at_hand(local.right, stride, [&](double* values) {
+      for (Index r = 0; r < local.right; ++r) {
+        write_coordinates(parts_.rows, first + r + (r < local.bottom ? 0 : gap), from, to, values + r * stride);
+      }
+    });
+    points.first_feature = in_place ? 0 : from;
+    kernel_.step(points, local, from);
   }
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
+#include <vector>
 
 #include "distance/dissimilarities.hpp"
 #include "simd/distance_kernels.hpp"
@@ -23,9 +25,13 @@ class PointMetric final : public Dissimilarities {
     // NOLINTNEXTLINE(readability-redundant-member-init): it lets an initialiser list leave this out.
     Buffer<double> storage{};        // what `points` refers to, unless that is the caller's table
     PairFunction careful = nullptr;  // asked, if given, where the kernel answers NaN
+    double careful_cost = 0;         // if that is for many pairs
     std::optional<Embedding::Form> form = std::nullopt;
-    // NOLINTNEXTLINE(readability-redundant-member-init)
-    Buffer<double> embedded{};  // the points of `form`, if they are not those that the kernel reads
+    // The points of `form`, if they are not those that the kernel reads. If `points` has no values, the kernel reads
+    // these too, as they are written out a few at a time.
+    PointRows rows = {};
+    std::vector<RowScale> scales = {};                      // what `rows` refers to
+    std::unique_ptr<KnownPowers[]> known_powers = nullptr;  // what `points` refers to
   };
 
   explicit PointMetric(Parts parts);
@@ -44,6 +50,11 @@ class PointMetric final : public Dissimilarities {
 
  private:
   class Panels;
+
+  // The points for one call of the kernel on this thread. Unless they are read in place, `write(values)`
+  // writes out the `count` that it needs, of `stride` entries each.
+  template <class Write>
+  PointSet at_hand(Index count, Index stride, const Write& write) const;
 
   Parts parts_;
   DistanceKernel kernel_;

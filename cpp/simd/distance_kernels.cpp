@@ -45,7 +45,7 @@ struct StandardizedEuclidean : Term {
     const Doubles grown = sum[0] + sum[2];
     sum[0] = sum[1];
     sum[1] = grown;
-    sum[2] = (a - b) * (a - b) / points.variances[k];
+    sum[2] = (a - b) * (a - b) / points.spread[k];
   }
   static Doubles result(const PointSet& points, const Doubles* sum, const double*, Doubles) {
     return xsimd::sqrt(points.features % 2 == 0 ? (sum[0] + sum[2]) + sum[1] : (sum[0] + sum[1]) + sum[2]);
@@ -86,7 +86,7 @@ XSIMD_INLINE void tile(const PointSet& points, const Id* rows, const Run& run, D
   constexpr Index width = Vectors * double_lanes;
   constexpr int count = Rows * Vectors * M::sums;
   const double* row[Rows];
-  for (int r = 0; r < Rows; ++r) row[r] = points.values + rows[r] * points.stride;
+  for (int r = 0; r < Rows; ++r) row[r] = points.values + rows[r] * points.stride + (run.from - points.first_feature);
   Doubles sum[count];
   if (run.from == 0) {
     FASTHCLUST_UNROLL for (int s = 0; s < count; ++s) sum[s] = 0.0;
@@ -99,7 +99,7 @@ XSIMD_INLINE void tile(const PointSet& points, const Id* rows, const Run& run, D
 
   for (Index k = run.from; k < run.to; ++k) {
     FASTHCLUST_UNROLL for (int t = 0; t < Rows * Vectors; ++t) {
-      M::add_feature(points, sum + t * M::sums, row[t / Vectors][k], column(k, t % Vectors), k, t % 2 == 1);
+      M::add_feature(points, sum + t * M::sums, row[t / Vectors][k - run.from], column(k, t % Vectors), k, t % 2 == 1);
     }
   }
 
@@ -114,7 +114,7 @@ XSIMD_INLINE void tile(const PointSet& points, const Id* rows, const Run& run, D
   const Index target_stride = whole ? stride : width;
   FASTHCLUST_UNROLL for (int t = 0; t < Rows * Vectors; ++t) {
     const Doubles tail = M::has_tail ? column(run.to, t % Vectors) : Doubles(0.0);
-    M::result(points, sum + t * M::sums, row[t / Vectors] + run.to, tail)
+    M::result(points, sum + t * M::sums, row[t / Vectors] + (run.to - run.from), tail)
         .store_unaligned(target + t / Vectors * target_stride + t % Vectors * double_lanes);
   }
   if (whole) return;
@@ -187,7 +187,7 @@ void step(const PointSet& shared, const Patch& patch, Index from) {
   Index next_row = patch.top;
   Index next_column = patch.left;
   const auto fetch = [&](Index& next, Index end) {
-    if (next >= end) return;
+    if (next >= end || points.stride < points.features) return;
     const double* values = points.values + next++ * points.stride;
     for (Index k = to; k < smaller(to + Patch::depth, points.features); k += 8) prefetch(values + k);
   };
@@ -195,7 +195,8 @@ void step(const PointSet& shared, const Patch& patch, Index from) {
     const double* columns[width];
     for (Index c = 0; c < width; ++c) columns[c] = points.values + smaller(left + c, patch.right - 1) * points.stride;
     for (Index k = from; k < to + Index{M::has_tail}; ++k) {
-      FASTHCLUST_UNROLL for (Index c = 0; c < width; ++c) panel[(k - from) * width + c] = columns[c][k];
+      FASTHCLUST_UNROLL for (Index c = 0; c < width; ++c) panel[(k - from) * width + c] =
+          columns[c][k - points.first_feature];
     }
     const Index bottom = smaller(patch.bottom, smaller(left + width, patch.right) - 1);
     for (Index top = patch.top; top < bottom; top += rows, slot += Index{rows} * vectors) {
@@ -205,6 +206,76 @@ void step(const PointSet& shared, const Patch& patch, Index from) {
       for (int r = 0; r < rows; ++r) ids[r] = static_cast<Id>(smaller(top + r, bottom - 1));
       tile<M, rows, vectors, width>(points, ids, {panel, patch.right - left, from, to}, slot,
                                     patch.out + (top - patch.top) * Patch::stride + (left - patch.left), Patch::stride);
+    }
+  }
+}
+
+// The quadratic form of each lane's difference, under which equal differences stay exact ties. Its sums keep SciPy's
+// order: the even and the odd features apart, and a last one without a partner at the end. A feature in which no
+// lane differs would add only zeros, and is left out.
+template <class Difference>
+Doubles mahalanobis(const PointSet& points, const Difference& difference_in) {
+  const Index features = points.features;
+  const Index paired = features - features % 2;
+  auto* differences = reinterpret_cast<Doubles*>(points.scratch);
+  auto* kept = reinterpret_cast<Index*>(differences + features);
+  Index count = 0;
+  Index ends[3];
+  for (Index part = 0; part < 3; ++part) {
+    for (Index k = part < 2 ? part : paired; k < (part < 2 ? paired : features); k += 2) {
+      differences[count] = difference_in(k);
+      kept[count] = k;
+      count += Index{xsimd::any(differences[count] != 0.0)};
+    }
+    ends[part] = count;
+  }
+
+  constexpr int group = 4;  // rows of the matrix at a time, so that their additions overlap
+  Doubles form = 0.0;
+  for (Index part = 0, first = 0; part < 3; first = ends[part++]) {
+    Doubles outer = 0.0;
+    for (Index m = first; m < ends[part]; m += group) {
+      const double* rows[group];
+      Doubles products[group];
+      FASTHCLUST_UNROLL for (int r = 0; r < group; ++r) {
+        rows[r] = points.spread + kept[smaller(m + r, ends[part] - 1)] * features;
+        products[r] = 0.0;
+      }
+      Index k = 0;
+      for (const Index end : ends) {
+        Doubles inner[group] = {0.0, 0.0, 0.0, 0.0};
+        for (; k < end; ++k) {
+          FASTHCLUST_UNROLL for (int r = 0; r < group; ++r) inner[r] += rows[r][kept[k]] * differences[k];
+        }
+        FASTHCLUST_UNROLL for (int r = 0; r < group; ++r) products[r] += inner[r];
+      }
+      FASTHCLUST_UNROLL for (int r = 0; r < group; ++r) {
+        if (m + r < ends[part]) outer += products[r] * differences[m + r];
+      }
+    }
+    form += outer;
+  }
+  return xsimd::sqrt(xsimd::max(form, Doubles(0.0)));
+}
+
+double mahalanobis_pair(const PointSet& points, Id i, Id j) {
+  const double* a = points.values + i * points.stride;
+  const double* b = points.values + j * points.stride;
+  return mahalanobis(points, [&](Index k) { return Doubles(a[k] - b[k]); }).first();
+}
+
+void mahalanobis_block(const PointSet& points, const Id* rows, Index row_count, const double* panels,
+                       Index column_count, double* out, Index stride) {
+  for (Index c = 0; c < column_count; c += double_lanes) {
+    const double* columns = column_at(points, panels, c);
+    for (Index r = 0; r < row_count; ++r) {
+      const double* row = points.values + rows[r] * points.stride;
+      const Doubles distances = mahalanobis(points, [&](Index k) { return row[k] - load(columns + k * panel_width); });
+      if (c + double_lanes <= column_count) {
+        distances.store_unaligned(out + r * stride + c);
+      } else {
+        for (Index lane = 0; c + lane < column_count; ++lane) out[r * stride + c + lane] = distances.get(lane);
+      }
     }
   }
 }
@@ -228,14 +299,18 @@ DistanceKernel choose(Formula formula, bool weighted) {
       return either<SquaredEuclidean>(weighted);
     case Formula::seuclidean:
       return kernel<StandardizedEuclidean>();
+    case Formula::mahalanobis:
+      return {mahalanobis_pair, mahalanobis_block, nullptr};
     case Formula::cityblock:
       return either<Cityblock>(weighted);
     case Formula::chebyshev:
       return either<Chebyshev>(weighted);
     case Formula::minkowski:
-      return either<Minkowski<vector_pow>>(weighted);
+      return either<Minkowski<vector_pow, vector_pow>>(weighted);
     case Formula::minkowski_libm:
-      return either<Minkowski<libm_pow>>(weighted);
+      return either<Minkowski<libm_pow, libm_pow>>(weighted);
+    case Formula::minkowski_whole:
+      return either<Minkowski<vector_pow, libm_pow>>(weighted);
     case Formula::canberra:
       return either<Canberra>(weighted);
     case Formula::canberra_r:
@@ -244,6 +319,10 @@ DistanceKernel choose(Formula formula, bool weighted) {
       return either<BrayCurtis>(weighted);
     case Formula::hamming:
       return either<Hamming>(weighted);
+    case Formula::gower:
+      return either<Gower>(weighted);
+    case Formula::haversine:
+      return kernel<Plain<Haversine>>();
     case Formula::jensenshannon:
       return kernel<Plain<JensenShannon<vector_log>>>();
     case Formula::jensenshannon_libm:
@@ -258,6 +337,8 @@ DistanceKernel choose(Formula formula, bool weighted) {
       return kernel<Weighted<PartialPearson>>();
     case Formula::flags:
       return kernel<Weighted<Flags>>();
+    case Formula::yule_flags:
+      return kernel<Weighted<YuleFlags>>();
     case Formula::packed_flags:
       break;
   }
@@ -326,11 +407,37 @@ Magnitudes magnitudes(const double* values, Index count) {
   return {xsimd::reduce_min(least), xsimd::reduce_max(greatest), xsimd::any(has_nan)};
 }
 
+template <class T>
+void widen_from(const PointRows& rows, Index row, Index from, Index to, double* __restrict out) {
+  const T* values = static_cast<const T*>(rows.values) + row * rows.stride + from;
+  if (rows.scales == nullptr) {
+    for (Index k = 0; k < to - from; ++k) out[k] = static_cast<double>(values[k]);
+    return;
+  }
+  const RowScale scale = rows.scales[row];
+  for (Index k = 0; k < to - from; ++k) {
+    out[k] = ((static_cast<double>(values[k]) - scale.origin) - scale.mean) * scale.factor;
+  }
+}
+
+void widen(const PointRows& rows, Index row, Index from, Index to, double* out) {
+  switch (rows.element) {
+    case Element::float64:
+      return widen_from<double>(rows, row, from, to, out);
+    case Element::float32:
+      return widen_from<float>(rows, row, from, to, out);
+    case Element::uint8:
+      return widen_from<std::uint8_t>(rows, row, from, to, out);
+    case Element::int8:
+      return widen_from<std::int8_t>(rows, row, from, to, out);
+  }
+}
+
 }  // namespace
 
 template <>
 const DistanceKernels& kernel_table<DistanceKernels, compiled_set>() {
-  static constexpr DistanceKernels table{choose, self_dots, spearman, magnitudes};
+  static constexpr DistanceKernels table{choose, self_dots, spearman, magnitudes, widen};
   return table;
 }
 

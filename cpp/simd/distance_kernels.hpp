@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "distance/point_rows.hpp"
 #include "support/types.hpp"
 
 namespace fasthclust {
@@ -12,14 +13,18 @@ enum class Formula : std::uint8_t {
   euclidean,
   sqeuclidean,
   seuclidean,
+  mahalanobis,  // in SciPy's order of operations
   cityblock,
   chebyshev,
-  minkowski,       // NaN where a power leaves the range of float64
-  minkowski_libm,  // the same, slower, with the bits of the C library's pow
+  minkowski,        // NaN where a power leaves the range of float64
+  minkowski_libm,   // the same, slower, with the bits of the C library's pow
+  minkowski_whole,  // those bits, where the data and the power are whole numbers and no term reaches 2^53
   canberra,
   canberra_r,  // leaves out 0/0 terms as if they were missing
   braycurtis,
   hamming,
+  gower,      // values from 0 to 1, or whole numbers for categories; -1 and 0 for a flag whose absence means nothing
+  haversine,  // latitude and longitude, and after them the cosine of the latitude
   jensenshannon,       // probabilities
   jensenshannon_libm,  // likewise, with the C library's logarithms, as SciPy has them
   unit_dot,            // unit vectors
@@ -27,11 +32,23 @@ enum class Formula : std::uint8_t {
   partial_cosine,      // unit vectors with gaps; NaN where digits would be lost
   partial_pearson,     // the same, centred
   flags,               // 0 and 1
+  yule_flags,          // likewise
   packed_flags,        // 64 flags to an entry, and after the features the number that are set
 };
 
 // How `flags` and `packed_flags` turn their counts into a dissimilarity.
 enum class FlagFormula : std::uint8_t { hamming, jaccard, dice, rogerstanimoto, russellrao, sokalsneath, yule };
+
+// Results of the C library's pow, in slots by the hash of the base. Data with few values asks for the same few.
+struct KnownPowers {
+  static constexpr int bits = 12;
+  struct Entry {
+    double base;  // An empty slot holds 0, whose power is 0.
+    double power;
+  };
+  Entry entries[1 << bits];
+  bool is_learning;  // whether new results fill empty slots, which only one thread may do
+};
 
 struct PointSet {
   const double* values = nullptr;  // row-major
@@ -40,12 +57,18 @@ struct PointSet {
   // If there are weights, a NaN is a missing value and is left out. Sums are scaled up for the weight that is lost.
   const double* weights = nullptr;
   double total_weight = 0;
-  double power = 0;                   // of minkowski
-  double least_self_dot = 1;          // of unit_dot: a product this large means distance 0
-  const double* variances = nullptr;  // of seuclidean
-  double one = 1;                     // which the compiler cannot fold away
-  FlagFormula flag_formula{};         // of flags and packed_flags
+  double power = 0;                    // of minkowski
+  double least_self_dot = 1;           // of unit_dot: a product this large means distance 0
+  KnownPowers* known_terms = nullptr;  // of minkowski_libm
+  KnownPowers* known_roots = nullptr;  // of that and minkowski_whole
+  const double* spread = nullptr;      // the variances of seuclidean, or the inverse covariance of mahalanobis
+  double* scratch = nullptr;           // of mahalanobis: aligned, with `scratch_per_feature` entries for each feature
+  Index first_feature = 0;             // with which the rows of `values` start, for a step
+  double one = 1;                      // which the compiler cannot fold away
+  FlagFormula flag_formula{};          // of flags and packed_flags
 };
+
+inline constexpr Index scratch_per_feature = 10;
 
 // Columns are packed in panels: entry k of a panel's column c is at [k * panel_width + c].
 inline constexpr Index panel_width = 32;
@@ -92,6 +115,7 @@ struct DistanceKernels {
   void (*self_dots)(const double* rows, Index count, Index features, double* out);  // as unit_dot rounds them
   double (*spearman)(const RankedRow& a, const RankedRow& b, Index padded_features);
   Magnitudes (*magnitudes)(const double* values, Index count);
+  void (*widen)(const PointRows& rows, Index row, Index from, Index to, double* out);
 };
 
 }  // namespace fasthclust

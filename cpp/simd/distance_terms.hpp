@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 
 #include "simd/distance_kernels.hpp"
@@ -87,31 +88,41 @@ struct Chebyshev : Term {
   static Doubles finish(const Doubles* sum, const auto&) { return sum[0]; }
 };
 
-inline Doubles vector_pow(Doubles base, double power) {
+inline Doubles vector_pow(Doubles base, double power, KnownPowers*) {
   if (power == 0.5) return xsimd::sqrt(base);
   if (power <= 64 && power == static_cast<int>(power)) return xsimd::pow(base, static_cast<int>(power));
   return zero_unless(base != 0.0, xsimd::exp(power * xsimd::log(base)));
 }
 
-Doubles each_lane(Doubles values, const auto& function) {
+inline Doubles libm_pow(Doubles base, double power, KnownPowers* known) {
   alignas(64) double lanes[double_lanes];
-  values.store_aligned(lanes);
-  for (double& lane : lanes) lane = function(lane);
+  base.store_aligned(lanes);
+  FASTHCLUST_UNROLL for (double& lane : lanes) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &lane, sizeof bits);
+    KnownPowers::Entry& entry = known->entries[(bits ^ bits >> 32) * 0x9e3779b97f4a7c15 >> (64 - KnownPowers::bits)];
+    if (entry.base == lane) [[likely]] {
+      lane = entry.power;
+      continue;
+    }
+    const double result = lane == 0 ? 0 : ::pow(lane, power);
+    if (known->is_learning && entry.base == 0) entry = {lane, result};
+    lane = result;
+  }
   return Doubles::load_aligned(lanes);
 }
 
-inline Doubles libm_pow(Doubles base, double power) {
-  return each_lane(base, [=](double lane) { return ::pow(lane, power); });
-}
+using Power = Doubles(Doubles, double, KnownPowers*);
 
-template <Doubles (*Power)(Doubles, double)>
+template <Power Raise, Power Root>
 struct Minkowski : Term {
   static constexpr bool is_slow = true;
   static void add(const PointSet& points, Doubles* sum, Doubles a, Doubles b, auto w) {
-    sum[0] += w * Power(xsimd::abs(a - b), points.power);
+    sum[0] += w * Raise(xsimd::abs(a - b), points.power, points.known_terms);
   }
   static Doubles finish(const Doubles* sum, const auto& pair) {
-    return nan_unless((sum[0] > 0x1p-900) & (sum[0] < 0x1p900), Power(sum[0] / pair.share, 1 / pair.points.power));
+    const Doubles root = Root(sum[0] / pair.share, 1 / pair.points.power, pair.points.known_roots);
+    return nan_unless((sum[0] > 0x1p-900) & (sum[0] < 0x1p900), root);
   }
 };
 
@@ -147,10 +158,54 @@ struct Hamming : Term {
   static Doubles finish(const Doubles* sum, const auto& pair) { return sum[0] / pair.weight; }
 };
 
+struct Gower : Term {
+  static constexpr int sums = 2;
+  static void add(const PointSet&, Doubles* sum, Doubles a, Doubles b, auto w) {
+    sum[0] += w * xsimd::min(xsimd::abs(a - b), Doubles(1.0));
+    sum[1] += zero_unless(xsimd::max(a, b) >= 0.0, as_vector(w));
+  }
+  static Doubles finish(const Doubles* sum, const auto&) { return sum[0] / sum[1]; }
+};
+
+// For angles within a few turns, by Taylor's series. In xsimd's sine, the bits of one lane depend on the others.
+inline Doubles squared_sine(Doubles angle) {
+  constexpr double pi = 0x1.921fb54442d18p+1;
+  constexpr double rest_of_pi = 0x1.1a62633145c07p-53;
+  const Doubles half_turns = xsimd::nearbyint(angle * (1 / pi));
+  const Doubles x = (angle - half_turns * pi) - half_turns * rest_of_pi;
+  Doubles series = 1.0;
+  FASTHCLUST_UNROLL for (int n = 21; n > 1; n -= 2) series = 1.0 - series * (x * x * (1.0 / (n * (n - 1))));
+  return (x * series) * (x * series);
+}
+
+// The two sums hold the haversines of the last two differences: in latitude, and in longitude.
+struct Haversine : Term {
+  static constexpr int sums = 2;
+  static constexpr bool has_tail = true;
+  static constexpr bool is_slow = true;
+  static void add(const PointSet&, Doubles* sum, Doubles a, Doubles b, Unit) {
+    sum[0] = sum[1];
+    sum[1] = squared_sine(0.5 * xsimd::abs(a - b));
+  }
+  static Doubles finish(const Doubles* sum, const auto& pair) {
+    const Doubles haversine = sum[0] + *pair.row_tail * pair.column_tail * sum[1];
+    return 2.0 * xsimd::asin(xsimd::sqrt(xsimd::clip(haversine, Doubles(0.0), Doubles(1.0))));
+  }
+};
+
 inline Doubles vector_log(Doubles x) { return xsimd::log(x); }
 
+// Where one of two counts is 0 the ratio is 1 or 2, which needs no call.
 inline Doubles libm_log(Doubles x) {
-  return each_lane(x, [](double lane) { return ::log(lane); });
+  constexpr double log_of_two = 0x1.62e42fefa39efp-1;
+  const auto is_known = (x == 1.0) | (x == 2.0);
+  alignas(64) double lanes[double_lanes];
+  xsimd::select(is_known, (x - 1.0) * log_of_two, x).store_aligned(lanes);
+  for (std::uint64_t rest = (~is_known).mask(); rest != 0; rest &= rest - 1) {
+    double& lane = lanes[lowest_bit(rest)];
+    lane = ::log(lane);
+  }
+  return Doubles::load_aligned(lanes);
 }
 
 // A row that is no distribution holds NaN, and is infinitely far from the others, as in SciPy.
@@ -216,31 +271,44 @@ struct PartialPearson : Term {
   }
 };
 
-// The arguments weigh the features that are set in both rows, in the first only, the second only, and neither.
-inline Doubles from_flag_counts(FlagFormula formula, Doubles both, Doubles first, Doubles second, Doubles neither) {
-  const Doubles differ = first + second;
-  const Doubles all = both + neither + differ;
+// The arguments weigh the features that are set in both rows, in just one and in either, and all features. Each is a
+// sum of its own in SciPy, so none may be derived from the others unless they are whole numbers.
+inline Doubles from_flag_counts(FlagFormula formula, Doubles both, Doubles differ, Doubles either, Doubles all) {
   switch (formula) {
-    case FlagFormula::hamming:
-      return differ / all;
     case FlagFormula::jaccard:
-      return zero_unless(differ != 0.0, differ / (both + differ));
+      return zero_unless(differ != 0.0, differ / either);
     case FlagFormula::dice:
       return differ / (2.0 * both + differ);
     case FlagFormula::rogerstanimoto:
       return 2.0 * differ / (all + differ);
     case FlagFormula::russellrao:
-      return (neither + differ) / all;
+      return (all - both) / all;
     case FlagFormula::sokalsneath:
       return 2.0 * differ / (2.0 * differ + both);
-    case FlagFormula::yule:
-      break;
+    default:
+      return differ / all;
   }
+}
+
+// These weigh the features that are set in both rows, in the first only, the second only, and neither.
+inline Doubles yule(Doubles both, Doubles first, Doubles second, Doubles neither) {
   const Doubles discord = first * second;
   return zero_unless(discord != 0.0, 2.0 * discord / (both * neither + discord));
 }
 
 struct Flags : Term {
+  static constexpr int sums = 3;
+  static void add(const PointSet&, Doubles* sum, Doubles a, Doubles b, Doubles w) {
+    sum[0] += w * (a * b);
+    sum[1] += w * xsimd::abs(a - b);
+    sum[2] += w * xsimd::max(a, b);
+  }
+  static Doubles finish(const Doubles* sum, const auto& pair) {
+    return from_flag_counts(pair.points.flag_formula, sum[0], sum[1], sum[2], pair.weight);
+  }
+};
+
+struct YuleFlags : Term {
   static constexpr int sums = 4;
   static void add(const PointSet&, Doubles* sum, Doubles a, Doubles b, Doubles w) {
     const Doubles in_a = w * a;
@@ -250,9 +318,7 @@ struct Flags : Term {
     sum[2] += outside_a * b;
     sum[3] += outside_a - outside_a * b;
   }
-  static Doubles finish(const Doubles* sum, const auto& pair) {
-    return from_flag_counts(pair.points.flag_formula, sum[0], sum[1], sum[2], sum[3]);
-  }
+  static Doubles finish(const Doubles* sum, const auto&) { return yule(sum[0], sum[1], sum[2], sum[3]); }
 };
 
 inline Words count_bits(Words x) {
@@ -290,8 +356,10 @@ struct PackedFlags : Term {
     // The last place of 2^52 is 1, so an integer can be written straight into its significand.
     const Doubles both = (sum[0] | Doubles(0x1p52)) - 0x1p52;
     const Doubles first = *pair.row_tail - both;
-    return from_flag_counts(pair.points.flag_formula, both, first, pair.column_tail - both,
-                            pair.weight - first - pair.column_tail);
+    const Doubles second = pair.column_tail - both;
+    const Doubles either = first + pair.column_tail;
+    if (pair.points.flag_formula == FlagFormula::yule) return yule(both, first, second, pair.weight - either);
+    return from_flag_counts(pair.points.flag_formula, both, first + second, either, pair.weight);
   }
 };
 

@@ -45,6 +45,11 @@ void ClusterDistances::find_centroids(Team& team) {
   team.for_each(std::ssize(clusters_), [&](Index cluster, int) {
     double* centroid = &centroids_[cluster * features];
     const auto& members = clusters_[cluster];
+    std::vector<double> written(features);
+    const auto point = [&](Id i) {
+      unit_rows_.write_point(i, written.data());
+      return written.data();
+    };
     for (const Id i : members) std::transform(centroid, centroid + features, point(i), centroid, std::plus{});
     for (Index f = 0; f < features; ++f) centroid[f] /= static_cast<double>(members.size());
     for (const Id i : members) spreads_[cluster] += squared_distance(point(i), centroid, features);
@@ -54,11 +59,13 @@ void ClusterDistances::find_centroids(Team& team) {
 void ClusterDistances::sum_by_centroids(std::span<const Id> rows, Index first, Index last, double* out,
                                         const Team& team) const {
   const Index features = unit_rows_.features;
+  std::vector<double> points(rows.size() * features);
+  for (Index r = 0; r < std::ssize(rows); ++r) unit_rows_.write_point(rows[r], &points[r * features]);
   for (Index cluster = first; cluster < last; ++cluster) {
     team.checkpoint();
     const auto size = static_cast<double>(clusters_[cluster].size());
     for (Index r = 0; r < std::ssize(rows); ++r) {
-      const double square = squared_distance(point(rows[r]), &centroids_[cluster * features], features);
+      const double square = squared_distance(&points[r * features], &centroids_[cluster * features], features);
       out[r * (last - first) + cluster - first] = (size * square + spreads_[cluster]) / 2;
     }
   }

@@ -31,7 +31,6 @@ class ClusterDistances {
   std::vector<double> means_within(std::span<const Id> wanted, Team& team) const;
 
  private:
-  const double* point(Id i) const { return unit_rows_.points + i * unit_rows_.features; }
   void find_centroids(Team& team);
   void sum_by_centroids(std::span<const Id> rows, Index first, Index last, double* out, const Team& team) const;
   void sum_by_pairs(std::span<const Id> rows, Index first, Index last, double* out, const Team& team) const;

@@ -30,7 +30,7 @@ def magnitudes(values: NDArray[np.float64]) -> tuple[float, float, bool]:
     """The least magnitude above 0, the greatest, and whether any value is NaN."""
 
 def metric(
-    values: NDArray[np.float64],
+    values: NDArray[Any],
     name: str,
     weights: NDArray[np.float64] | None,
     spread: NDArray[np.float64] | None,

@@ -11,7 +11,7 @@ from fasthclust import _core
 from fasthclust._control import Progress
 from fasthclust._distances import Distances, Metric, Source, as_source
 from fasthclust._distances.stored import stored_distances
-from fasthclust._input import Axis, FloatArray, Labels, per_observation
+from fasthclust._input import Axis, FloatArray, Labels, as_table, per_observation
 from fasthclust._validation.groups import whole_number
 
 # Up to this size a full decomposition is over before Ctrl-C would be missed.
@@ -83,8 +83,8 @@ def mds(
 
 def principal_coordinates(source: Source, k: int, threads: int | None, progress: Progress) -> Coordinates:
     """The leading axes, `k` at most."""
-    table = source.table
-    is_plain = table is not None and not table.has_missing and source.metric == "euclidean"
+    table = as_table(source.table) if source.table and source.metric == "euclidean" else None
+    is_plain = table is not None and not table.has_missing
     if is_plain and table is not None and table.values.shape[1] <= _LARGEST_DENSE < source.size:
         # The axes are the principal components, which need no distances.
         _core.require_memory(table.values.nbytes)

@@ -9,9 +9,12 @@ from fasthclust import _core
 from fasthclust._control import Progress, Reporter, thread_count
 from fasthclust._distances.names import PLAIN_METRICS, Metric
 from fasthclust._distances.result import Distances
-from fasthclust._distances.source import as_source, measure
-from fasthclust._input import Axis, FloatArray, as_table, read_table_or_feature
+from fasthclust._distances.source import as_source, is_precomputed, measure
+from fasthclust._distances.tables import by_name, read_for, table_for
+from fasthclust._input import Axis, FloatArray, Table
+from fasthclust._input.kinds import is_frame, is_series
 from fasthclust._input.matrix import condensed_pair
+from fasthclust._input.table import as_feature
 
 
 def pdist(
@@ -22,9 +25,10 @@ def pdist(
     Parameters
     ----------
     X : table
-        Observations in rows, without missing values.
+        Observations in rows. Only ``"gower"``, ``"nan_euclidean"`` and a function take missing values.
     metric : str or callable
-        One of SciPy's names or aliases, ``"spearman"``, or a function of two rows.
+        One of SciPy's names or aliases; ``"spearman"``, ``"bicor"``, ``"gower"``, ``"haversine"`` or
+        ``"nan_euclidean"``; or a function of two rows, which gets them in their own type.
     threads : int, optional
         By default, as many as this process may use.
     progress : bool or callable, optional
@@ -53,7 +57,8 @@ def pdist(
         if distances is not None:
             return distances
     workers = thread_count(threads)
-    table = as_table(X, allow_missing=False)
+    metric = "euclidean" if metric is None else by_name(metric)
+    table = table_for(metric, X, workers, like_r=False, has_options=bool(options))
     source = measure(table, metric, options, False, workers, progress, allow_undefined=True)
     with Reporter(progress, "Distances") as report:
         return _core.condensed(source.native, workers, report)
@@ -61,7 +66,7 @@ def pdist(
 
 def dist(
     data: Any,
-    metric: Metric = "euclidean",
+    metric: Metric = None,
     *,
     of: Axis = "rows",
     scale: bool = False,
@@ -80,10 +85,11 @@ def dist(
     data : table
         An array, a pandas, polars or Arrow data frame, a sparse matrix or an AnnData object. A vector or a Series
         is one feature.
-    metric : str or callable
+    metric : str or callable, optional
         R's ``"euclidean"``, ``"maximum"``, ``"manhattan"``, ``"canberra"``, ``"binary"`` or ``"minkowski"``;
         ``"pearson"`` or ``"spearman"`` for one minus the correlation; or any metric of `pdist`. With
-        ``"precomputed"`` the data is a square matrix of dissimilarities, as for R's ``as.dist``.
+        ``"precomputed"`` the data is a square matrix of dissimilarities, or one triangle of it. The default is
+        Euclidean, but refuses a table that looks like a matrix of distances or similarities.
     of : {"rows", "columns"}
         Where the observations are.
     scale : bool
@@ -103,13 +109,24 @@ def dist(
     >>> fh.dist([[1, 2, 3], [2, float("nan"), 4]], "manhattan").values
     array([3.])
     """
-    workers = thread_count(threads)
-    if metric == "precomputed":
-        source = as_source(data, metric, scale=scale, label_column=label_column, options=options, threads=threads)
+    workers, metric = thread_count(threads), by_name(metric)
+    if is_precomputed(data, metric):
+        source = as_source(
+            data, metric, of=of, scale=scale, label_column=label_column, options=options, threads=threads
+        )
     elif isinstance(data, Distances):
         raise TypeError("These are distances already. For the distances between their rows, pass data.square().")
     else:
-        table = as_table(read_table_or_feature(data, label_column), of=of, scale=scale)
+        table = table_for(
+            metric,
+            _as_columns(data, metric),
+            workers,
+            like_r=True,
+            has_options=bool(options),
+            of=of,
+            scale=scale,
+            label_column=label_column,
+        )
         source = measure(table, metric, options, True, workers, progress, scaled=scale)
     with Reporter(progress, "Distances") as report:
         values = _core.condensed(source.native, workers, report)
@@ -117,3 +134,10 @@ def dist(
     if not math.isfinite(values[worst]):
         raise source.refusal(*condensed_pair(source.size, worst), values[worst])
     return Distances(values, source.labels, source.metric, source.options)
+
+
+def _as_columns(data: Any, metric: Metric) -> Any:
+    """A vector or a Series as one column, and a table as it is."""
+    if is_series(data):
+        return data.to_frame()
+    return data if is_frame(data) or isinstance(data, Table) else as_feature(read_for(metric, data, None), data)

@@ -10,12 +10,21 @@ from typing import Any
 import numpy as np
 
 from fasthclust import _core
+from fasthclust._distances.mahalanobis import mahalanobis_points
 from fasthclust._distances.rescaling import rescale
-from fasthclust._distances.weights import inverse_covariance, join_weights, variances, whiten
+from fasthclust._distances.weights import join_weights, variances
 from fasthclust._input import FloatArray, Table
 
 # Every other metric takes w alone.
-_OPTIONS = {"minkowski": ("p", "w"), "seuclidean": ("V",), "mahalanobis": ("VI",), "jensenshannon": (), "spearman": ()}
+_OPTIONS = {
+    "minkowski": ("p", "w"),
+    "seuclidean": ("V",),
+    "mahalanobis": ("VI",),
+    "jensenshannon": (),
+    "spearman": (),
+    "bicor": (),
+    "haversine": (),
+}
 
 _POWERS = {1.0: "cityblock", 2.0: "euclidean", math.inf: "chebyshev"}
 _SCALED_UP_FOR_GAPS = {"euclidean", "sqeuclidean", "seuclidean", "cityblock", "minkowski", "canberra"}
@@ -32,8 +41,12 @@ def native_metric(
     spread = None
     if name == "minkowski":
         name = _POWERS.get(power, name)
+    elif name == "nan_euclidean":
+        name = "euclidean"
+    elif name == "haversine":
+        _require_radians(table)
     if table.has_missing:
-        if name in ("mahalanobis", "jensenshannon"):
+        if name in ("mahalanobis", "jensenshannon", "haversine"):
             incomplete = table.name(np.isnan(table.values).any(axis=1))
             raise ValueError(
                 f"{name} cannot leave out missing values, which are in {incomplete}. "
@@ -44,17 +57,14 @@ def native_metric(
         elif name in ("euclidean", "sqeuclidean") and weights is None and len(table.values) > _EXACT_TIES_UP_TO:
             table = _stretched_over_empty_features(table)
 
-    has_ties = name in ("minkowski", "mahalanobis", "jensenshannon") and _core.has_few_values(table.values)
+    has_ties = name in ("minkowski", "jensenshannon") and _core.has_few_values(table.values)
     if name == "seuclidean":
         table, spread = variances(table, options.get("V"))
         if table.has_missing:
             name, weights, spread = "euclidean", 1 / spread, None
     elif name == "mahalanobis":
-        table, matrix = inverse_covariance(table, options.get("VI"))
-        if has_ties:
-            spread = np.ascontiguousarray(matrix.T)
-        else:
-            table, name = whiten(table, matrix, threads), "euclidean"
+        table, spread = mahalanobis_points(table, options.get("VI"), threads)
+        name = "euclidean" if spread is None else name
     elif name == "chebyshev" and weights is not None:
         weights = np.sign(weights)
     elif name == "canberra" and like_r:
@@ -68,11 +78,22 @@ def native_metric(
 
 def _known_options(name: str, options: Mapping[str, Any]) -> dict[str, Any]:
     known = _OPTIONS.get(name, ("w",))
-    given = {key: value for key, value in options.items() if value is not None}
-    for key in given:
-        if key not in known:
+    for key, value in options.items():
+        if key not in known and (value is not None or key not in ("p", "w", "V", "VI")):
             raise TypeError(f"Unexpected argument {key!r}: the options of {name} are {', '.join(known) or 'none'}.")
-    return given
+    return {key: value for key, value in options.items() if value is not None}
+
+
+def _require_radians(table: Table) -> None:
+    if table.values.shape[1] != 2:
+        raise ValueError(
+            f"haversine needs two features, latitude and longitude, but there are {table.values.shape[1]:,}."
+        )
+    if (beyond := (np.abs(table.values) > 2 * math.pi).any(axis=1)).any():
+        raise ValueError(
+            f"haversine takes radians, but there are angles beyond a full turn in {table.name(beyond)}. "
+            "If they are degrees, pass np.radians(data)."
+        )
 
 
 def _power(p: Any) -> float:

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 Metric: TypeAlias = str | Callable[..., Any] | None
 
 _ALIASES = {
+    "bicor": (),
     "braycurtis": (),
     "canberra": (),
     "chebyshev": ("maximum", "chebychev", "cheby", "cheb", "ch"),
@@ -17,11 +18,14 @@ _ALIASES = {
     "cosine": ("cos",),
     "dice": (),
     "euclidean": ("l2", "euclid", "eu", "e"),
+    "gower": (),
     "hamming": ("matching", "hamm", "ha", "h"),
+    "haversine": (),
     "jaccard": ("binary", "jacc", "ja", "j"),
     "jensenshannon": ("js",),
     "mahalanobis": ("mahal", "mah"),
     "minkowski": ("pnorm", "mi", "m"),
+    "nan_euclidean": (),
     "rogerstanimoto": (),
     "russellrao": (),
     "seuclidean": ("se", "s"),
@@ -36,7 +40,7 @@ _NAMES = {alias: name for name, aliases in _ALIASES.items() for alias in (name, 
 PLAIN_METRICS: dict[Metric, str] = {
     alias: "euclidean" if name == "minkowski" else name
     for alias, name in ((None, "euclidean"), *_NAMES.items())
-    if name not in ("seuclidean", "mahalanobis")
+    if name not in ("seuclidean", "mahalanobis", "gower", "haversine", "nan_euclidean")
 }
 
 # R takes any start of these that is unique.

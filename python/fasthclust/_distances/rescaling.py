@@ -50,22 +50,26 @@ def rescale(table: Table, metric: str) -> tuple[FloatArray, int]:
         _core.require_memory(values.nbytes)
         with np.errstate(under="ignore"):
             values = np.ldexp(values, -shift)
-    if math.ldexp(least, -shift) < floor:
-        _refuse_lost_differences(table, np.abs(values) < floor)
+    if math.ldexp(least, -shift) < floor and (pair := _lost_difference(table, np.abs(values) < floor)):
+        # Beside features that vary by ordinary amounts, as class probabilities do, SciPy's underflow is only rounding.
+        if (
+            greatest <= greatest_plain
+            and (np.fmax.reduce(table.values) - np.fmin.reduce(table.values) >= least_plain).any()
+        ):
+            return table.values, 0
+        raise ValueError(
+            "The values are too small or span too wide a range for float64: the largest is "
+            f"{greatest:.3g}, and the difference between {table.noun}s {pair} would be lost. "
+            "Rescale the data, take logarithms, or round the tiny values to 0."
+        )
     return values, shift * _DEGREES[metric]
 
 
-def _refuse_lost_differences(table: Table, negligible: NDArray[np.bool_]) -> None:
-    """Refuses a table in which two rows differ only in negligible values."""
+def _lost_difference(table: Table, negligible: NDArray[np.bool_]) -> str | None:
+    """The names of two rows that differ only in negligible values, if there are such."""
     coarse = np.where(negligible, 0.0, np.nan_to_num(table.values, nan=np.inf))
     keys = coarse.view(np.dtype((np.void, coarse.strides[0]))).ravel()
     _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
     twins = firsts[groups]
     lost = np.flatnonzero((negligible & (table.values != table.values[twins])).any(axis=1))
-    if len(lost):
-        pair = f"{name_one(table.labels, twins[lost[0]])} and {name_one(table.labels, lost[0])}"
-        raise ValueError(
-            "The values are too small or span too wide a range for float64: the largest is "
-            f"{np.nanmax(np.abs(table.values)):.3g}, and the difference between {table.noun}s {pair} would be lost. "
-            "Rescale the data, take logarithms, or round the tiny values to 0."
-        )
+    return f"{name_one(table.labels, twins[lost[0]])} and {name_one(table.labels, lost[0])}" if len(lost) else None

@@ -9,10 +9,9 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from fasthclust import _core
 from fasthclust._input import Labels, as_floats, label_list, per_observation
 from fasthclust._input.labels import as_labels
-from fasthclust._input.matrix import condensed_size
+from fasthclust._input.matrix import as_square, condensed_size
 
 
 class Distances(NDArrayOperatorsMixin):
@@ -53,6 +52,11 @@ class Distances(NDArrayOperatorsMixin):
         metric: str | None = None,
         options: Mapping[str, Any] | None = None,
     ) -> None:
+        if not (metric is None or isinstance(metric, str)):
+            raise TypeError(f"metric is the name under which the values were measured, and cannot be {metric!r}.")
+        if isinstance(values, Distances):
+            labels = values.labels if labels is None else labels
+            metric, options = metric or values.metric, options or values.options
         self.values = as_floats(values, "values")
         if self.values.ndim != 1:
             raise ValueError(
@@ -60,16 +64,13 @@ class Distances(NDArrayOperatorsMixin):
                 'For a square matrix, use dist(matrix, "precomputed").'
             )
         self.n_observations = condensed_size(len(self.values))
-        self.labels = as_labels(labels, self.n_observations)
-        self.metric = metric
-        self.options = dict(options or {})
+        self.labels: Labels = as_labels(labels, self.n_observations)
+        self.metric: str | None = metric
+        self.options: dict[str, Any] = dict(options or {})
 
     def square(self) -> Any:
         """The full symmetric matrix: a data frame if the labels came from pandas, and otherwise an array."""
-        from scipy.spatial.distance import squareform
-
-        _core.require_memory(float(self.values.itemsize) * self.n_observations**2)
-        return per_observation(squareform(self.values), self.labels, self.labels)
+        return per_observation(as_square(self.values), self.labels, self.labels)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.values, dtype=dtype) if copy else np.asarray(self.values, dtype=dtype)

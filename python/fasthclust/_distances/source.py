@@ -13,10 +13,12 @@ from fasthclust._control import Progress, Reporter, thread_count
 from fasthclust._distances.metrics import native_metric
 from fasthclust._distances.names import Metric, is_metric_name, metric_name, spelled_out
 from fasthclust._distances.result import Distances
-from fasthclust._input import Axis, Labels, Numbers, Table, as_table, name_one, read_numbers
+from fasthclust._distances.tables import by_name, read_for, table_for
+from fasthclust._input import Axis, Labels, Numbers, Table, name_one
 from fasthclust._input.graphs import lacks_pairs, read_listed_pairs
-from fasthclust._input.kinds import is_pandas, is_series, is_sparse
-from fasthclust._input.matrix import looks_like_distances, read_condensed, read_square, square_labels
+from fasthclust._input.kinds import is_default_index, is_frame, is_pandas, is_scikit_bio_matrix, is_series, is_sparse
+from fasthclust._input.matrix import read_condensed, read_square
+from fasthclust._input.table import check_axis
 
 
 class Source(NamedTuple):
@@ -25,7 +27,7 @@ class Source(NamedTuple):
     native: _core.Dissimilarities
     labels: Labels = None
     metric: str | None = None
-    table: Table | None = None  # unless the dissimilarities were given
+    table: Table | None = None  # unless the dissimilarities were given; in the type that the metric reads
     options: Mapping[str, Any] | None = None  # `scale` and those of the metric, if any was given
 
     @property
@@ -54,6 +56,8 @@ class Source(NamedTuple):
             )
         pair = f"{self.table.noun}s {pair}"
         rows = self.table.values[[first, second]]
+        if not is_metric_name(str(self.metric)):
+            return ValueError(f"{self.metric} gives {value} for the {pair}, but all dissimilarities must be finite.")
         common = rows[:, ~np.isnan(rows).any(axis=0)]
         if common.size == 0:
             return ValueError(
@@ -61,7 +65,7 @@ class Source(NamedTuple):
                 "Drop one of them, or impute the missing values."
             )
         return ValueError(
-            f"{self.metric} is undefined ({value}) between {pair}{_cause(common)}. "
+            f"{self.metric} is undefined ({value}) between {pair}{_cause(metric_name(self.metric), common)}. "
             "Drop one of them, or use another metric."
         )
 
@@ -81,12 +85,12 @@ def as_source(
 ) -> Source:
     """Reads `Distances`, a condensed vector, a square matrix (with `metric="precomputed"`), or a table and a metric.
 
-    `like_r` chooses R's Canberra distance and allows missing values; without it, as in SciPy, a metric that comes
-    with a condensed vector is ignored. `options` are those of the metric.
+    `like_r` chooses R's Canberra distance, allows missing values, and takes no matrix of pairs for a table. Without it,
+    as in SciPy, a metric that comes with a condensed vector is ignored. `options` are those of the metric.
     """
     if isinstance(data, Source):
         return data
-    workers = thread_count(threads)
+    workers, metric, options = thread_count(threads), by_name(metric), options or {}
     if absent is not None or (is_sparse(data) and metric == "precomputed"):
         if metric != "precomputed" or scale or options or label_column is not None:
             raise ValueError(
@@ -94,23 +98,27 @@ def as_source(
             )
         if absent is not None or lacks_pairs(data):
             return Source(read_listed_pairs(data, absent, workers))
-    numbers = Numbers(data.values, data.labels) if isinstance(data, Distances) else read_numbers(data, label_column)
-    if numbers.values.ndim == 1 or metric == "precomputed":
-        if scale or options:
-            argument = next(iter(options or ["scale"]))
-            raise ValueError(f"{argument}= applies to observations, but the data are dissimilarities.")
-        source = _given(data, numbers, like_r, workers)
-        if like_r and metric not in (None, "precomputed") and not _is_same_metric(metric, source.metric):
-            raise ValueError(f"metric={metric!r} applies to observations, but the data are dissimilarities. Omit it.")
-        return source
-    if metric is None and looks_like_distances(numbers.values, workers):
-        raise ValueError(
-            "The data looks like a distance matrix: it is square, symmetric and non-negative, with a zero diagonal. "
-            'If it is one, pass metric="precomputed", as in linkage(D, method, metric="precomputed"). '
-            'To cluster its rows as observations, pass metric="euclidean".'
-        )
-    table = as_table(data if isinstance(data, Table) else numbers, of=of, scale=scale, allow_missing=like_r)
-    return measure(table, metric, options or {}, like_r, workers, progress, scaled=scale)
+    if metric == "precomputed" or type(data) is np.ndarray or not is_frame(data):
+        numbers = _read(data, metric, label_column)
+        if numbers.values.ndim == 1 or is_precomputed(data, metric):
+            if scale or options:
+                argument = next(iter(options or ["scale"]))
+                raise ValueError(f"{argument}= applies to observations, but the data are dissimilarities.")
+            source = _given(data, numbers, of, like_r, workers)
+            if like_r and metric not in (None, "precomputed") and not _is_same_metric(metric, source.metric):
+                raise ValueError(
+                    f"metric={metric!r} applies to observations, but the data are dissimilarities. Omit it."
+                )
+            return source
+        data = data if isinstance(data, Table) else numbers
+    table = table_for(
+        metric, data, workers, like_r=like_r, has_options=bool(options), of=of, scale=scale, label_column=label_column
+    )
+    return measure(table, metric, options, like_r, workers, progress, scaled=scale)
+
+
+def is_precomputed(data: Any, metric: Metric) -> bool:
+    return metric == "precomputed" or (metric is None and is_scikit_bio_matrix(data))
 
 
 def measure(
@@ -139,13 +147,24 @@ def measure(
     return Source(native, table.labels, metric, table, {**options, **scaling})
 
 
+def _read(data: Any, metric: Metric, label_column: Any) -> Numbers:
+    if not isinstance(data, Distances):
+        return read_for(metric, data, label_column)
+    if label_column is not None:
+        raise ValueError("label_column= names a column of a data frame, but the data are dissimilarities.")
+    return Numbers(data.values, data.labels)
+
+
 def _is_same_metric(metric: Metric, recorded: str | None) -> bool:
     return recorded is not None and is_metric_name(recorded) and metric_name(metric) == metric_name(recorded)
 
 
-def _given(data: Any, numbers: Numbers, like_r: bool, threads: int) -> Source:
-    values, rows, columns = numbers
-    is_labelled = is_pandas(data, "Series") and not is_pandas(data.index, "RangeIndex", "MultiIndex")
+def _given(data: Any, numbers: Numbers, of: Axis, like_r: bool, threads: int) -> Source:
+    check_axis(of)
+    values, rows, _ = numbers
+    is_labelled = is_pandas(data, "Series") and not (
+        is_default_index(data.index) or is_pandas(data.index, "MultiIndex")
+    )
     # SciPy reads any other Series as a condensed vector, and its callers may rely on that.
     if is_labelled or (like_r and is_series(data)):
         raise ValueError(
@@ -156,8 +175,7 @@ def _given(data: Any, numbers: Numbers, like_r: bool, threads: int) -> Source:
         return Source(read_condensed(values), rows, data.metric, options=data.options)
     if values.ndim == 1:
         return Source(read_condensed(values))
-    labels = square_labels(rows, columns)
-    return Source(read_square(values, labels, threads), labels)
+    return Source(*read_square(numbers, of, threads))
 
 
 def _call_on_pairs(table: Table, metric: Callable[..., Any], options: Mapping[str, Any], progress: Progress) -> Any:
@@ -176,7 +194,7 @@ def _call_on_pairs(table: Table, metric: Callable[..., Any], options: Mapping[st
 
 
 def _refuse_undefined_rows(table: Table, name: str, metric: str) -> None:
-    if not table.has_missing and name not in ("correlation", "spearman", "cosine", "jensenshannon"):
+    if not table.has_missing and name not in ("correlation", "spearman", "bicor", "cosine", "jensenshannon"):
         return
     values = table.values
     # A row whose ends differ is neither constant nor all zero.
@@ -189,7 +207,7 @@ def _refuse_undefined_rows(table: Table, name: str, metric: str) -> None:
             "With scale=True a constant feature counts as missing."
         )
     undefined = {}
-    if name in ("correlation", "spearman"):
+    if name in ("correlation", "spearman", "bicor"):
         undefined["constant"] = low == high
     if name in ("cosine", "jensenshannon"):
         undefined["all-zero"] = (low == 0) & (high == 0)
@@ -202,7 +220,9 @@ def _refuse_undefined_rows(table: Table, name: str, metric: str) -> None:
             )
 
 
-def _cause(common: Any) -> str:
+def _cause(name: str, common: Any) -> str:
+    if name == "gower":
+        return ", which share only flags that are false in both, or features without weight"
     if not common.any():
         return ", which are both all zero"
     if (common == common[:, :1]).all(axis=1).any():

@@ -2,8 +2,9 @@
 
 from fasthclust._input.arrays import FloatArray, as_floats
 from fasthclust._input.labels import Labels, label_list, name_one, name_some, per_observation, positions_of, take_labels
-from fasthclust._input.metadata import Variable, join_numbers, join_variable, join_variables
+from fasthclust._input.metadata import join_numbers, join_variable, join_variables
 from fasthclust._input.table import Axis, Numbers, Table, as_table, read_numbers, read_table_or_feature, standardize
+from fasthclust._input.variables import Variable
 
 __all__ = [
     "Axis",

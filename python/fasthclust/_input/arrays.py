@@ -8,17 +8,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fasthclust import _core
-from fasthclust._input.kinds import is_sparse
+from fasthclust._input.kinds import is_categorical, is_sparse
 
 FloatArray: TypeAlias = NDArray[np.float64]
 
 _KEPT = (np.dtype(np.float64), np.dtype(np.float32))
+# The types that some metrics read as they are.
+NARROW = {np.dtype(np.float32), np.dtype(np.uint8), np.dtype(np.int8)}
 
 
-def as_floats(data: Any, what: str = "The data") -> NDArray[Any]:
-    """`data` as an array of float64, or of float32 if that is what it holds. It is copied only if it must be."""
-    if type(data) is np.ndarray and data.dtype in _KEPT and data.flags.aligned:
+def as_floats(data: Any, what: str = "The data", *, narrow: bool = False) -> NDArray[Any]:
+    """`data` as an array of float64, or of float32 if that is what it holds. It is copied only if it must be.
+
+    With `narrow`, 8-bit integers are kept too.
+    """
+    if type(data) is np.ndarray and (data.dtype in _KEPT or (narrow and data.dtype in NARROW)) and data.flags.aligned:
         return data
+    if is_categorical(data):
+        raise ValueError(f'{what} must hold numbers, but holds categories. Convert them, or pass metric="gower".')
     if is_sparse(data):
         data = _dense(data)
     elif isinstance(data, list | tuple) and any(isinstance(row, np.ma.MaskedArray) for row in data):
@@ -30,7 +37,7 @@ def as_floats(data: Any, what: str = "The data") -> NDArray[Any]:
     except ValueError as error:
         raise ValueError(f"{what} must have rows of equal length.") from error
     if array is not data:
-        return as_floats(array, what)
+        return as_floats(array, what, narrow=narrow)
     if array.dtype.kind == "O":
         return _objects_as_floats(array, what)
     if array.dtype.kind == "c":

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from fasthclust import _core
 from fasthclust._input.arrays import as_floats
-from fasthclust._input.kinds import is_pandas, is_sparse
+from fasthclust._input.kinds import is_default_index, is_pandas, is_sparse
 from fasthclust._input.labels import Labels, name_one, positions_of
-from fasthclust._input.matrix import square_labels
-from fasthclust._input.table import read_numbers
+from fasthclust._input.matrix import aligned
+from fasthclust._input.table import Numbers, read_numbers
 
 
 class Entries(NamedTuple):
@@ -37,19 +37,19 @@ class Entries(NamedTuple):
 
 def read_connectivity(graph: Any, size: int, labels: Labels) -> Entries:
     """The entries that are not zero in a sparse or dense matrix. A labelled one is joined to `labels`."""
-    matrix, row_labels, column_labels = (graph, None, None) if is_sparse(graph) else read_numbers(graph)
-    if matrix.shape != (size, size):
+    numbers = Numbers(graph) if is_sparse(graph) else read_numbers(graph)
+    if numbers.values.shape != (size, size):
         raise ValueError(
             f"connectivity must have a row and a column for each of the {size:,} observations, "
-            f"but has shape {matrix.shape}."
+            f"but has shape {numbers.values.shape}."
         )
+    matrix, own_labels = aligned(numbers, "rows")
     if is_sparse(matrix):
         entries = _stored(matrix, "connectivity")
     else:
         places = np.nonzero(matrix)
         entries = Entries(places[0], places[1], matrix[places])
-    own_labels = square_labels(row_labels, column_labels) if is_pandas(graph, "DataFrame") else None
-    if labels is not None and own_labels is not None and not own_labels.equals(type(own_labels)(range(size))):
+    if labels is not None and is_pandas(graph, "DataFrame") and not is_default_index(own_labels):
         positions = np.argsort(positions_of(labels, own_labels, "connectivity"))
         entries = Entries(positions[entries.rows], positions[entries.columns], entries.values)
     # The diagonal connects nothing, and scikit-learn's img_to_graph fills it with the pixels.

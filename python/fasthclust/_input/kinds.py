@@ -4,11 +4,38 @@ from __future__ import annotations
 
 import sys
 from operator import attrgetter
+from typing import Any
+
+_CATEGORICAL_TYPES = ("CategoricalDtype", "Categorical", "Enum", "DictionaryType")
 
 
 def is_pandas(data: object, *class_names: str) -> bool:
     pandas = sys.modules.get("pandas")
     return pandas is not None and isinstance(data, attrgetter(*class_names)(pandas))
+
+
+def is_arrow(data: object, *class_names: str) -> bool:
+    pyarrow = sys.modules.get("pyarrow")
+    return pyarrow is not None and isinstance(data, attrgetter(*class_names)(pyarrow))
+
+
+def is_default_index(labels: Any) -> bool:
+    """Whether this is the index that pandas gives to rows without labels. Evenly spaced ids are a RangeIndex too."""
+    return is_pandas(labels, "RangeIndex") and labels.name is None and (labels.start, labels.step) == (0, 1)
+
+
+def is_categorical(column: Any) -> bool:
+    """Whether a column of pandas, polars or Arrow is of a categorical type."""
+    dtype = column.type if is_arrow(column, "Array", "ChunkedArray") else getattr(column, "dtype", None)
+    return type(getattr(dtype, "pyarrow_dtype", dtype)).__name__ in _CATEGORICAL_TYPES
+
+
+def is_collection(value: object) -> bool:
+    return hasattr(value, "__len__") and not isinstance(value, str | bytes)
+
+
+def is_scikit_bio_matrix(data: object) -> bool:
+    return hasattr(type(data), "redundant_form") and hasattr(data, "ids")
 
 
 def is_series(data: object) -> bool:
@@ -27,4 +54,6 @@ def is_anndata(data: object) -> bool:
 
 def is_frame(data: object) -> bool:
     """Whether this is a data frame of any library."""
-    return hasattr(type(data), "collect_schema") or hasattr(data, "columns")
+    if is_pandas(data, "Series"):  # which has an attribute for each of its labels
+        return False
+    return hasattr(type(data), "collect_schema") or hasattr(data, "columns") or is_arrow(data, "RecordBatchReader")

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from fasthclust._input.kinds import is_pandas
+from fasthclust._input.kinds import is_frame, is_pandas
 
 # None, a pandas Index (so that results are Series), or another sequence.
 Labels: TypeAlias = Any
@@ -21,8 +21,10 @@ def as_labels(labels: Labels, count: int) -> Labels:
     """The caller's labels for `count` observations: a pandas Index if they came from pandas, and otherwise a list."""
     if labels is None:
         return None
-    if isinstance(labels, Mapping | set | frozenset):
+    if isinstance(labels, Mapping | set | frozenset) or is_frame(labels):
         raise TypeError(f"labels must be a sequence in the order of the observations, not a {type(labels).__name__}.")
+    if isinstance(labels, np.ndarray) and labels.ndim != 1:
+        raise ValueError(f"labels must hold one label for each observation, but has shape {labels.shape}.")
     if len(labels) != count:
         raise ValueError(f"There are {len(labels):,} labels for {count:,} observations.")
     if is_pandas(labels, "Series"):
@@ -71,7 +73,7 @@ def per_observation(values: NDArray[Any], labels: Labels, name: Any = None) -> A
     import pandas
 
     if values.ndim == 2:
-        return pandas.DataFrame(values, index=labels, columns=name)
+        return pandas.DataFrame(values, index=labels, columns=name, copy=False)
     return pandas.Series(values, index=labels, name=name)
 
 
@@ -80,6 +82,8 @@ def positions_of(wanted: Labels, available: Labels, what: str) -> NDArray[np.int
     if wanted is available or (is_pandas(wanted, "Index") and wanted.is_(available)):
         return np.arange(len(wanted))
     wanted, available = label_list(wanted, 0), label_list(available, 0)
+    if wanted == available:
+        return np.arange(len(wanted))
     wanted_counts, available_counts = Counter[Any](wanted), Counter[Any](available)
     if repeated := [label for label, count in wanted_counts.items() if count > 1 or available_counts[label] > 1]:
         raise ValueError(
@@ -92,3 +96,14 @@ def positions_of(wanted: Labels, available: Labels, what: str) -> NDArray[np.int
         )
     position = {label: index for index, label in enumerate(available)}
     return np.array([position[label] for label in wanted], dtype=np.intp)
+
+
+def spelled_like(labels: Labels, others: Labels) -> Labels:
+    """Ids from a text file are numbers in a column, but text in the header. This spells `labels` as `others`."""
+    if labels is others or len(labels) == 0 or len(others) == 0:
+        return labels
+    own, wanted = label_list(labels, 0), label_list(others, 0)
+    if {type(own[0]), type(wanted[0])} != {int, str} or not set(own).isdisjoint(wanted):
+        return labels
+    by_text = {str(label): label for label in wanted}
+    return [by_text.get(str(label), label) for label in own]

@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fasthclust import _core
-from fasthclust._input.kinds import is_pandas
-from fasthclust._input.labels import Labels, label_list, name_one
+from fasthclust._input.arrays import as_floats
+from fasthclust._input.kinds import is_default_index
+from fasthclust._input.labels import Labels, label_list, name_one, positions_of, spelled_like
+from fasthclust._input.table import Axis, Numbers
 
 # An error above this share of a row's largest entry is never rounding.
-_VISIBLE = 1e-3
+VISIBLE = 1e-3
 # What counts as rounding, as such a share. The diagonal gets more room, since distances taken from dot products hold
 # the root of a rounding error there.
 _ROUNDING = {np.float32: 1e-5, np.float64: 1e-9}
 _DIAGONAL_ROUNDING = {np.float32: 1e-3, np.float64: 1e-6}
+_BAND = 256  # rows that are copied at a time
 
 
 def condensed_size(length: int) -> int:
@@ -41,69 +45,119 @@ def condensed_pair(size: int, entry: int) -> tuple[int, int]:
 
 
 def read_condensed(values: NDArray[Any]) -> _core.Dissimilarities:
-    return _core.stored(_contiguous(values), condensed_size(len(values)))
+    return _core.stored(_contiguous(as_floats(values)), condensed_size(len(values)))
 
 
-def read_square(values: NDArray[Any], labels: Labels, threads: int) -> _core.Dissimilarities:
-    """Checks the shape, diagonal and symmetry of a matrix. Its entries are checked by whatever reads them."""
-    if values.ndim != 2 or values.shape[0] != values.shape[1] or len(values) < 2:
+def is_square(values: NDArray[Any]) -> bool:
+    return values.ndim == 2 and values.shape[0] == values.shape[1] and len(values) > 1
+
+
+def read_square(numbers: Numbers, of: Axis, threads: int) -> tuple[_core.Dissimilarities, Labels]:
+    """A matrix that is symmetric, or has only one triangle, and its labels. Whatever reads its entries checks them."""
+    if not is_square(numbers.values):
         raise ValueError(
             'With metric="precomputed" the data must be a square matrix of at least two observations, or a '
-            f"condensed vector, but it has shape {values.shape}."
+            f"condensed vector, but it has shape {numbers.values.shape}."
         )
-    own = int(np.argmax(values.diagonal()))
-    if not values[own, own] <= _allowance(values[own], _DIAGONAL_ROUNDING):
-        advice = "If these are similarities, such as correlations r, pass 1 - r."
-        raise ValueError(
-            f"A matrix of dissimilarities has a zero diagonal, but the entry for {name_one(labels, own)} is "
-            f"{values[own, own]:g}. {advice if np.isfinite(values[own, own]) else 'Fill the diagonal with 0.'}"
-        )
-    rows = _contiguous(values)
-    gap, i, j = _core.asymmetry(rows, threads)
-    if not gap <= _allowance(values[i], _ROUNDING):
+    values, labels = aligned(numbers._replace(values=as_floats(numbers.values)), of)
+    gap, i, j = asymmetry(values, threads)
+    is_symmetric = gap <= _allowance(values[i], _ROUNDING)
+    triangle = None if is_symmetric else lone_triangle(values)
+    _check_diagonal(values, labels, may_be_blank=triangle is not None)
+    if not is_symmetric and triangle is None:
         first, second = name_one(labels, i), name_one(labels, j)
-        is_triangle = not (values[0, 1:].any() and values[1:, 0].any())
+        advice = "(D + D.T) / 2" if math.isfinite(gap) else "np.fmin(D, D.T)"
         raise ValueError(
             f"The matrix is not symmetric: from {first} to {second} it holds {values[i, j]}, and from {second} to "
-            f"{first} it holds {values[j, i]}. "
-            + (
-                "If only one triangle is filled, pass D + D.T."
-                if is_triangle
-                else "Make it symmetric, for example with (D + D.T) / 2."
-            )
+            f"{first} it holds {values[j, i]}. Make it symmetric, for example with {advice} on its NumPy array D."
         )
-    return _core.stored(rows, len(rows), symmetric=gap == 0)
+    if gap == 0:
+        return _core.stored(_contiguous(values), len(values), symmetric=True), labels
+    # The upper triangle counts, whatever the layout in memory.
+    upper = values.T if triangle == "lower" else values
+    return _core.stored(upper if upper.flags.c_contiguous else _condensed(upper), len(values)), labels
 
 
-def square_labels(rows: Labels, columns: Labels) -> Labels:
-    """The labels of a square matrix, whose rows and columns must be in the same order."""
-    if rows is None or columns is None:
-        return columns if rows is None else rows
-    if is_pandas(rows, "RangeIndex") and columns.dtype.kind not in "iu":
-        return columns
-    down, across = ([str(label) for label in label_list(labels, 0)] for labels in (rows, columns))
-    if down != across and sorted(down) == sorted(across):
-        raise ValueError(
-            "The rows and the columns of the matrix have the same labels in different orders. "
-            "Reorder the columns, for example with D[D.index]."
-        )
-    return rows
+def asymmetry(values: NDArray[Any], threads: int) -> tuple[float, int, int]:
+    """The largest gap between mirrored entries, and its row and column."""
+    return _core.asymmetry(_contiguous(as_floats(values)), threads)
 
 
-def looks_like_distances(values: NDArray[Any], threads: int) -> bool:
-    """Whether an array is square, symmetric and non-negative, with a zero or NaN diagonal, all roughly."""
-    if values.ndim != 2 or values.shape[0] != values.shape[1] or len(values) < 2:
-        return False
-    if (np.abs(values.diagonal()) > _VISIBLE * _largest(values[0])).any():
-        return False
-    gap, i, _ = _core.asymmetry(_contiguous(values), threads)
-    return gap <= _VISIBLE * _largest(values[i]) and bool(
-        -np.fmin.reduce(values, axis=None) <= _VISIBLE * _largest(values[0])
+def lone_triangle(values: NDArray[Any]) -> str | None:
+    """Which triangle is filled, "upper" or "lower", if the other holds only NaN or only zeros."""
+    for is_blank in (np.isnan, np.logical_not):
+        for filled, matrix in (("upper", values), ("lower", values.T)):
+            if all(is_blank(matrix[i, :i]).all() for i in range(len(matrix) - 1, 0, -1)):
+                return filled
+    return None
+
+
+def _check_diagonal(values: NDArray[Any], labels: Labels, may_be_blank: bool) -> None:
+    diagonal = values.diagonal()
+    diagonal = np.where(np.isnan(diagonal), 0, diagonal) if may_be_blank else diagonal
+    own = int(np.argmax(diagonal))
+    if diagonal[own] <= _allowance(values[own], _DIAGONAL_ROUNDING):
+        return
+    top = diagonal[own]
+    if not np.isfinite(top):
+        advice = "Fill the diagonal with 0."
+    elif diagonal.min() >= top * (1 - _ROUNDING[np.float32]):
+        advice = f"If these are similarities r, such as correlations, pass {top:g} - r."
+    else:
+        advice = "If these are similarities, turn them into dissimilarities with 0 on the diagonal."
+    raise ValueError(
+        f"A matrix of dissimilarities has a zero diagonal, but the entry for {name_one(labels, own)} is {top:g}. "
+        + advice
     )
 
 
-def _largest(row: NDArray[Any]) -> float:
-    return float(np.abs(row[np.isfinite(row)]).max(initial=0))
+def aligned(numbers: Numbers, of: Axis) -> tuple[NDArray[Any], Labels]:
+    """A square matrix with both axes in the order of the one that is asked for, and the labels of that one."""
+    values, rows, columns = numbers
+    if rows is None or columns is None:
+        return values, columns if rows is None else rows
+    kept, other = (columns, rows) if of == "columns" else (rows, columns)
+    wanted, found = label_list(kept, 0), label_list(spelled_like(other, kept), 0)
+    if is_default_index(kept) and not all(isinstance(label, int) for label in label_list(other, 0)):
+        return values, other
+    if wanted == found or Counter(wanted) != Counter(found):
+        return values, kept
+    _core.require_memory(values.nbytes)
+    return values.take(positions_of(wanted, found, "The matrix"), axis=0 if of == "columns" else 1), kept
+
+
+def _condensed(values: NDArray[Any]) -> NDArray[Any]:
+    """A copy of the upper triangle."""
+    size = len(values)
+    _core.require_memory(values.nbytes / 2)
+    condensed = np.empty(math.comb(size, 2), dtype=values.dtype)
+    done = 0
+    for top in range(0, size, _BAND):
+        for i, row in enumerate(np.ascontiguousarray(values[top : top + _BAND, top:]), 1):
+            condensed[done : done + len(row) - i] = row[i:]
+            done += len(row) - i
+    return condensed
+
+
+def as_square(condensed: NDArray[Any]) -> NDArray[Any]:
+    """The symmetric matrix of a condensed vector. It is filled in short steps, between which Ctrl-C is seen."""
+    size = condensed_size(len(condensed))
+    _core.require_memory(float(condensed.itemsize) * size**2)
+    square = np.zeros((size, size), dtype=condensed.dtype)
+    done = 0
+    for top in range(0, size, _BAND):
+        bottom = min(top + _BAND, size)
+        for i in range(top, bottom):
+            square[i, i + 1 :] = condensed[done : done + size - i - 1]
+            square[i + 1 : bottom, i] = square[i, i + 1 : bottom]
+            done += size - i - 1
+        for left in range(0, top, _BAND):
+            square[top:bottom, left : left + _BAND] = square[left : left + _BAND, top:bottom].T.copy()
+    return square
+
+
+def largest(row: NDArray[Any]) -> float:
+    return float(np.abs(row[np.isfinite(row)], dtype=np.float64).max(initial=0))
 
 
 def _allowance(row: NDArray[Any], shares: dict[Any, float]) -> float:
@@ -112,9 +166,9 @@ def _allowance(row: NDArray[Any], shares: dict[Any, float]) -> float:
         # Whole numbers fit float32 too, and were never rounded.
         was_widened = np.array_equal(row.astype(np.float32), row) and not np.array_equal(row.round(), row)
     precision = np.float32 if was_widened else row.dtype.type
-    largest = _largest(row)
+    most = largest(row)
     # However small 1 - r is, it has the rounding error of a number near 1.
-    return max(shares[precision] * largest, min(8 * float(np.finfo(precision).eps), _VISIBLE * largest))
+    return max(shares[precision] * most, min(8 * float(np.finfo(precision).eps), VISIBLE * most))
 
 
 def _contiguous(values: NDArray[Any]) -> NDArray[Any]:

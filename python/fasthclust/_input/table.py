@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
+import contextlib
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fasthclust import _core
-from fasthclust._input.arrays import FloatArray, as_floats
-from fasthclust._input.frames import read_frame
-from fasthclust._input.kinds import is_anndata, is_frame, is_pandas
+from fasthclust._input.arrays import NARROW, FloatArray, as_floats
+from fasthclust._input.frames import open_frame, read_frame
+from fasthclust._input.kinds import is_anndata, is_frame, is_pandas, is_scikit_bio_matrix, is_sparse
 from fasthclust._input.labels import Labels, name_some
 
 Axis: TypeAlias = Literal["rows", "columns"]
 
 
 class Numbers(NamedTuple):
-    """What a container holds, unchecked: float64 or float32, of any shape and in its own layout."""
+    """What a container holds, unchecked: of any shape and in its own layout."""
 
     values: NDArray[Any]
     row_labels: Labels = None
@@ -27,7 +28,8 @@ class Numbers(NamedTuple):
 class Table(NamedTuple):
     """Observations by features: C-ordered float64 without infinities, where NaN is missing.
 
-    `values` may be the caller's own memory, and must not be written to.
+    `values` may be the caller's own memory, and must not be written to. It keeps another type only for a metric
+    that reads that type: `as_table` turns such a table into an ordinary one.
     """
 
     values: FloatArray
@@ -48,47 +50,73 @@ class Table(NamedTuple):
         return f"{len(positions):,} {noun}: {name_some(self.labels, positions)}"
 
 
-def read_numbers(data: Any, label_column: Any = None) -> Numbers:
-    """The numbers and labels of any supported container."""
-    if isinstance(data, Numbers):
-        return data
-    if isinstance(data, Table):
-        return Numbers(*data[:3])
-    if type(data) is not np.ndarray and is_frame(data) and not is_pandas(data, "Series"):
-        return Numbers(*read_frame(data, label_column))
+def read_numbers(data: Any, label_column: Any = None, *, narrow: bool = False) -> Numbers:
+    """The numbers and labels of any supported container, as float64 or float32, or with `narrow` in 8 bits too."""
+    if type(data) is not np.ndarray and is_frame(data):
+        values, rows, columns = read_frame(data, label_column)
+    else:
+        values, rows, columns = _unwrapped(data, label_column)
+    return Numbers(as_floats(values, narrow=narrow), rows, columns)
+
+
+def read_values(data: Any, label_column: Any = None) -> Numbers:
+    """As `read_numbers`, but integers, flags and text stay what they are. Missing numbers are still NaN."""
+    if is_frame(data):
+        frame, rows = open_frame(data, label_column)
+        values, columns = frame.to_numpy(), frame.columns
+    else:
+        values, rows, columns = _unwrapped(data, label_column)
+    if (
+        np.ma.is_masked(values)
+        or is_sparse(values)
+        or (isinstance(values, list | tuple) and any(map(np.ma.is_masked, values)))
+    ):
+        return Numbers(as_floats(values), rows, columns)
+    array = np.asarray(values)
+    if array.dtype.kind == "O" and not all(type(value) is int for value in array.flat):
+        with contextlib.suppress(TypeError, ValueError):
+            array = as_floats(array)
+    return Numbers(array, rows, columns)
+
+
+def _unwrapped(data: Any, label_column: Any) -> tuple[Any, Labels, Labels]:
+    """The array and the labels in what is no data frame."""
+    if isinstance(data, Numbers | Table):
+        return data[:3]
     if label_column is not None:
         raise ValueError("label_column= names a column of a data frame, and the data is not one.")
+    if type(data) is np.ndarray:
+        return data, None, None
+    if is_scikit_bio_matrix(data):
+        return data.redundant_form(), list(data.ids), list(data.ids)
     if not is_anndata(data):
-        return Numbers(as_floats(data))
-    matrix = data.X
-    if matrix is None:
-        raise ValueError("The AnnData object has no .X. Pass one of its layers or embeddings.")
-    in_memory = matrix.to_memory() if hasattr(matrix, "to_memory") else matrix
-    return Numbers(as_floats(in_memory), data.obs_names, data.var_names)
+        return data, None, None
+    if data.X is None:
+        raise ValueError("The AnnData object has no .X. Pass layer= or use_rep=.")
+    return data.X.to_memory() if hasattr(data.X, "to_memory") else data.X, data.obs_names, data.var_names
 
 
 def read_table_or_feature(data: Any, label_column: Any = None) -> Numbers:
     """As `read_numbers`, where a vector cannot be dissimilarities and so is one feature."""
-    numbers = read_numbers(data, label_column)
+    return as_feature(read_numbers(data, label_column), data)
+
+
+def as_feature(numbers: Numbers, data: Any) -> Numbers:
+    """A vector that was read from `data` as one column, and anything else as it is."""
     if numbers.values.ndim != 1:
         return numbers
     return Numbers(numbers.values[:, np.newaxis], data.index if is_pandas(data, "Series") else None)
 
 
-def as_table(
-    data: Any, *, of: Axis = "rows", scale: bool = False, label_column: Any = None, allow_missing: bool = True
-) -> Table:
-    """Reads and checks an array, nested lists, a data frame, a sparse matrix, an AnnData object or a `Table`.
-
-    `of` says where the observations are. `scale` standardises each feature. `label_column` names the column of a
-    data frame that holds the labels of its rows.
-    """
+def check_axis(of: Axis) -> None:
     if of not in ("rows", "columns"):
         raise ValueError(f'of must be "rows" or "columns", not {of!r}.')
-    if not isinstance(scale, (bool, np.bool_)):
-        raise ValueError(f"scale must be True or False, not {scale!r}.")
-    values, labels, feature_labels = read_numbers(data, label_column)
-    noun = data.noun if isinstance(data, Table) else "row"
+
+
+def oriented(numbers: Numbers, of: Axis, noun: str = "row") -> Table:
+    """A table with the observations in its rows, whose values are neither converted nor checked."""
+    check_axis(of)
+    values, labels, feature_labels = numbers
     if values.ndim != 2:
         raise ValueError(
             f"The data must be a table with two dimensions, but has shape {values.shape}. "
@@ -97,10 +125,36 @@ def as_table(
     if values.size == 0:
         raise ValueError(f"The table has no {'rows' if len(values) == 0 else 'columns'}: its shape is {values.shape}.")
     if of == "columns":
-        values, labels, feature_labels, noun = values.T, feature_labels, labels, "column" if noun == "row" else "row"
-    if values.dtype.type is not np.float64 or not values.flags.c_contiguous:
-        _core.require_memory(8.0 * values.size)
-        values = np.ascontiguousarray(values, dtype=np.float64)
+        return Table(values.T, feature_labels, labels, False, "column" if noun == "row" else "row")
+    return Table(values, labels, feature_labels, False, noun)
+
+
+def as_table(
+    data: Any,
+    *,
+    of: Axis = "rows",
+    scale: bool = False,
+    label_column: Any = None,
+    allow_missing: bool = True,
+    narrow: bool = False,
+) -> Table:
+    """Reads and checks an array, nested lists, a data frame, a sparse matrix, an AnnData object or a `Table`.
+
+    `of` says where the observations are. `scale` standardises each feature. `label_column` names the column of a
+    data frame that holds the labels of its rows. With `narrow`, a complete table of float32 or 8-bit numbers keeps
+    its type.
+    """
+    if not isinstance(scale, (bool, np.bool_)):
+        raise ValueError(f"scale must be True or False, not {scale!r}.")
+    numbers = read_numbers(data, label_column, narrow=True)
+    values, labels, feature_labels, _, noun, _ = oriented(numbers, of, data.noun if isinstance(data, Table) else "row")
+    stays = narrow and not scale and values.dtype in NARROW and np.isfinite([values.min(), values.max()]).all()
+    dtype = values.dtype if stays else np.dtype(np.float64)
+    if values.dtype != dtype or not values.flags.c_contiguous:
+        _core.require_memory(float(dtype.itemsize) * values.size)
+        values = np.ascontiguousarray(values, dtype=dtype)
+    if stays:
+        return Table(values, labels, feature_labels, False, noun, values)
 
     least, greatest, has_missing = _core.magnitudes(values)
     table = Table(values, labels, feature_labels, has_missing, noun, values if is_plain(least, greatest) else None)

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from fasthclust import _core
 from fasthclust._control import Progress, Reporter, thread_count
-from fasthclust._distances import Distances, Metric, Source, as_source, is_metric_name
+from fasthclust._distances import Distances, Metric, Source, as_source, holds_observations, is_metric_name
 from fasthclust._input import Axis, Labels, as_floats, label_list, name_some, per_observation, take_labels
 from fasthclust._input.arguments import whole_number
 from fasthclust._input.labels import as_labels
@@ -462,8 +462,7 @@ class Tree:
         if isinstance(data, Tree):
             raise TypeError("This takes distances or a table. For two trees, see fasthclust.cophenetic_correlation.")
         read = partial(as_source, data, of=of, threads=threads, progress=progress)
-        # Reading without a metric first refuses a square matrix of distances that is passed as a table.
-        if metric is None and self.metric and not isinstance(data, Source) and read().table is not None:
+        if metric is None and self.metric and not isinstance(data, Source) and holds_observations(data):
             if not is_metric_name(self.metric):
                 raise ValueError(f"The tree's own metric, {self.metric}, has no built-in name. Pass metric=.")
             metric, options = self.metric, self.options | options

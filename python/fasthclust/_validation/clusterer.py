@@ -13,7 +13,7 @@ from fasthclust._clustering.hclust import hclust
 from fasthclust._clustering.methods import r_method
 from fasthclust._distances import Distances, Metric, dist, metric_name
 from fasthclust._input import Axis, FloatArray, Table, as_table
-from fasthclust._input.matrix import looks_like_distances
+from fasthclust._input.resemblance import matrix_kind
 from fasthclust._validation.groups import whole_number
 
 _USUAL_MAX_K = 10
@@ -92,7 +92,7 @@ def read_observations(data: Any, metric: Metric, of: Axis, scale: bool, label_co
     if isinstance(data, Distances):
         raise TypeError(f"{why}, so it needs the table of observations, and not their distances.")
     table = as_table(data, of=of, scale=scale, label_column=label_column)
-    if metric == "precomputed" or (metric is None and looks_like_distances(table.values, 0)):
+    if metric == "precomputed" or (metric is None and matrix_kind(table.values, 0)):
         raise ValueError(
             f"{why}, so it needs the table of observations, but the data looks like a distance matrix. "
             'If its rows are the observations, pass metric="euclidean".'
