@@ -9,7 +9,7 @@ import numpy as np
 from fasthclust import _core
 from fasthclust._control import Progress, Reporter, thread_count
 from fasthclust._distances import Metric, as_source
-from fasthclust._input import Axis, join_variable, label_list
+from fasthclust._input import Axis, annotation, chosen_matrix, join_variable, label_list
 from fasthclust._input.kinds import is_pandas
 from fasthclust._validation.groups import as_groups
 
@@ -26,6 +26,8 @@ def medoids(
     scale: bool = False,
     unassigned: Any = None,
     label_column: Any = None,
+    layer: str | None = None,
+    use_rep: str | None = None,
     threads: int | None = None,
     progress: Progress = None,
     **options: Any,
@@ -41,7 +43,7 @@ def medoids(
         Any values can name the clusters. An observation with a missing value is in none.
     unassigned : optional
         Another value that means no cluster, such as the 0 that `Tree.cut_dynamic` gives.
-    metric, of, scale, label_column, threads, progress, **options
+    metric, of, scale, label_column, layer, use_rep, threads, progress, **options
         As in `hclust`.
 
     Returns
@@ -55,6 +57,8 @@ def medoids(
     >>> medoids([[0], [1], [3], [8], [9]], ["a", "a", "a", "b", "b"])
     {'a': 1, 'b': 3}
     """
+    data = chosen_matrix(data, layer, use_rep)
+    clusters = annotation(data, clusters, of, "clusters")
     reading = {"of": of, "scale": scale, "label_column": label_column, "options": options}
     source = as_source(data, metric, **reading, threads=threads, progress=progress)
     codes, names = as_groups(join_variable(clusters, source.labels, source.size, "clusters"), unassigned)

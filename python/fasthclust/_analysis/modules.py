@@ -13,7 +13,7 @@ from fasthclust._analysis.network import Correlation, Network, ScaleFreeFit, che
 from fasthclust._clustering.hclust import hclust
 from fasthclust._control import Progress, blas_threads
 from fasthclust._distances import as_source
-from fasthclust._input import Axis, FloatArray, as_table, per_observation, standardize
+from fasthclust._input import Axis, FloatArray, as_table, chosen_matrix, per_observation, standardize
 from fasthclust._tree import Tree
 from fasthclust._tree.cutting import Assign, DynamicCut
 from fasthclust._validation.report import Report
@@ -72,6 +72,8 @@ def modules(
     merge_height: float = 0.25,
     of: Axis = "rows",
     label_column: Any = None,
+    layer: str | None = None,
+    use_rep: str | None = None,
     threads: int | None = None,
     progress: Progress = None,
 ) -> Modules:
@@ -82,7 +84,7 @@ def modules(
 
     Parameters
     ----------
-    data, signed, correlation, of, label_column, threads, progress
+    data, signed, correlation, of, label_column, layer, use_rep, threads, progress
         As in `topological_overlap`. In an eigengene, a missing value counts as the gene's mean.
     power : float, optional
         By default, the least up to 20 whose `scale_free_fit` is good. It is an error if none is.
@@ -104,6 +106,7 @@ def modules(
     Langfelder and Horvath (2008), "WGCNA: an R package for weighted correlation network analysis",
     BMC Bioinformatics 9.
     """
+    data = chosen_matrix(data, layer, use_rep)
     cut = DynamicCut(min_size, deep_split, assign)
     if not (isinstance(merge_height, Real) and 0 <= merge_height <= 2):
         raise ValueError(f"merge_height is one minus a correlation, so from 0 to 2, not {merge_height!r}.")

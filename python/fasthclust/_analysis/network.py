@@ -12,7 +12,7 @@ from fasthclust import _core
 from fasthclust._analysis.overlap import overlap_bytes, replace_by_overlap
 from fasthclust._control import Progress, Reporter, thread_count
 from fasthclust._distances import Distances, dist
-from fasthclust._input import Axis, FloatArray, Table, as_table
+from fasthclust._input import Axis, FloatArray, Table, as_table, chosen_matrix
 from fasthclust._input.arguments import whole_number
 from fasthclust._validation.report import Report
 
@@ -137,6 +137,8 @@ def scale_free_fit(
     max_power: int = 20,
     of: Axis = "rows",
     label_column: Any = None,
+    layer: str | None = None,
+    use_rep: str | None = None,
     threads: int | None = None,
     progress: Progress = None,
 ) -> ScaleFreeFit:
@@ -147,7 +149,7 @@ def scale_free_fit(
 
     Parameters
     ----------
-    data, signed, correlation, of, label_column, threads, progress
+    data, signed, correlation, of, label_column, layer, use_rep, threads, progress
         As in `topological_overlap`.
     max_power : int
         The powers from 1 to this are tried.
@@ -158,6 +160,7 @@ def scale_free_fit(
     >>> scale_free_fit(noise, max_power=2).answer
     'No power up to 2 gives a scale-free fit (R² ≥ 0.85)'
     """
+    data = chosen_matrix(data, layer, use_rep)
     max_power = whole_number(max_power, "max_power", 1)
     network = Network(as_table(data, of=of, label_column=label_column), signed, correlation, threads, progress)
     network.require_memory(with_overlap=False)
@@ -172,6 +175,8 @@ def topological_overlap(
     correlation: Correlation = "pearson",
     of: Axis = "rows",
     label_column: Any = None,
+    layer: str | None = None,
+    use_rep: str | None = None,
     threads: int | None = None,
     progress: Progress = None,
 ) -> Distances:
@@ -191,7 +196,7 @@ def topological_overlap(
         The last two resist outliers.
     of : {"rows", "columns"}
         Where the genes are.
-    label_column, threads, progress
+    label_column, layer, use_rep, threads, progress
         As in `hclust`.
 
     Examples
@@ -204,6 +209,7 @@ def topological_overlap(
     Zhang and Horvath (2005), "A general framework for weighted gene co-expression network analysis", Statistical
     Applications in Genetics and Molecular Biology 4.
     """
+    data = chosen_matrix(data, layer, use_rep)
     power = checked_power(power)
     network = Network(as_table(data, of=of, label_column=label_column), signed, correlation, threads, progress)
     network.require_memory(with_overlap=True)

@@ -12,7 +12,7 @@ from fasthclust._clustering.linkage import agglomerate, clustering
 from fasthclust._clustering.methods import r_method
 from fasthclust._control import Progress, thread_count
 from fasthclust._distances import Metric, as_source
-from fasthclust._input import Axis, as_floats, per_observation
+from fasthclust._input import Axis, as_floats, chosen_matrix, per_observation
 from fasthclust._tree import Tree
 
 
@@ -26,6 +26,8 @@ def clusters(
     of: Axis = "rows",
     scale: bool = False,
     label_column: Any = None,
+    layer: str | None = None,
+    use_rep: str | None = None,
     threads: int | None = None,
     progress: Progress = None,
     **options: Any,
@@ -36,7 +38,7 @@ def clusters(
 
     Parameters
     ----------
-    data, method, metric, of, scale, label_column, threads, progress, **options
+    data, method, metric, of, scale, label_column, layer, use_rep, threads, progress, **options
         As for `hclust`.
     k : int, optional
         The number of clusters.
@@ -55,6 +57,7 @@ def clusters(
     >>> fh.clusters([[0], [5], [0.1], [9]], "average", h=1)
     array([1, 2, 1, 3])
     """
+    data = chosen_matrix(data, layer, use_rep)
     chosen = r_method(method)
     if (k is None) == (h is None):
         raise ValueError("Give either k, a number of clusters, or h, a height.")

@@ -8,7 +8,7 @@ from fasthclust import _core
 from fasthclust._control import Progress, Reporter, thread_count
 from fasthclust._distances import Metric, as_source
 from fasthclust._distances.stored import stored_distances
-from fasthclust._input import Axis
+from fasthclust._input import Axis, chosen_matrix
 from fasthclust._tree import Tree
 
 # Each distance is read a few times. Beyond these sizes it is as quick to compute again, or too large to keep.
@@ -23,6 +23,8 @@ def diana(
     of: Axis = "rows",
     scale: bool = False,
     label_column: Any = None,
+    layer: str | None = None,
+    use_rep: str | None = None,
     threads: int | None = None,
     progress: Progress = None,
 ) -> Tree:
@@ -34,7 +36,7 @@ def diana(
     Parameters
     ----------
     data : Distances, condensed array or table
-    metric, of, scale, label_column, threads, progress
+    metric, of, scale, label_column, layer, use_rep, threads, progress
         As in `hclust`.
 
     References
@@ -47,6 +49,7 @@ def diana(
     >>> tree.merge.tolist(), tree.height.tolist()
     ([[-1, -2], [1, -4], [2, -3]], [1.0, 3.0, 9.0])
     """
+    data = chosen_matrix(data, layer, use_rep)
     source = as_source(data, metric, of=of, scale=scale, label_column=label_column, threads=threads, progress=progress)
     if source.table and source.table.values.shape[1] > _FEW_FEATURES and source.size <= _MOST_STORED:
         source = as_source(stored_distances(source, threads, False))

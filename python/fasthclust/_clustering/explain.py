@@ -10,7 +10,7 @@ from fasthclust._clustering.clusters import cut_limits
 from fasthclust._clustering.linkage import check_metric_suits
 from fasthclust._clustering.methods import METHODS, check_method, r_method
 from fasthclust._distances import Metric, as_source
-from fasthclust._input import Axis, as_table
+from fasthclust._input import Axis, as_table, chosen_matrix
 
 _WITHOUT_INDEX = ("small square", "two passes", "connected components", "row pool")
 
@@ -71,6 +71,8 @@ def explain(
     of: Axis = "rows",
     scale: bool = False,
     label_column: Any = None,
+    layer: str | None = None,
+    use_rep: str | None = None,
     threads: int | None = None,
     **options: Any,
 ) -> Explanation:
@@ -78,7 +80,7 @@ def explain(
 
     Parameters
     ----------
-    data, method, metric, of, scale, label_column, threads, **options
+    data, method, metric, of, scale, label_column, layer, use_rep, threads, **options
         As for the function that is explained.
     function : {"linkage", "hclust", "clusters"}, optional
         By default it is `linkage`, unless an argument belongs to one of the others.
@@ -97,6 +99,7 @@ def explain(
     >>> plan.strategy, plan.index, plan.memory < 50e6
     ('nearest-neighbour chain', 'k-d tree', True)
     """
+    data = chosen_matrix(data, layer, use_rep)
     is_cut = k is not None or h is not None
     needs_r = is_cut or of != "rows" or scale or label_column is not None
     function = function or ("clusters" if is_cut else "hclust" if needs_r or method not in METHODS else "linkage")

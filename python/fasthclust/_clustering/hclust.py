@@ -9,7 +9,7 @@ from fasthclust._clustering.linkage import agglomerate
 from fasthclust._clustering.methods import r_method
 from fasthclust._control import Progress
 from fasthclust._distances import Metric, as_source
-from fasthclust._input import Axis, join_numbers
+from fasthclust._input import Axis, annotation, chosen_matrix, join_numbers
 from fasthclust._tree import Tree
 
 
@@ -22,6 +22,8 @@ def hclust(
     scale: bool = False,
     members: Any = None,
     label_column: Any = None,
+    layer: str | None = None,
+    use_rep: str | None = None,
     connectivity: Any = None,
     absent: float | None = None,
     threads: int | None = None,
@@ -42,7 +44,7 @@ def hclust(
     metric : str or callable, optional
         Any metric of `dist`, or ``"precomputed"`` for a square matrix of dissimilarities. The default is Euclidean,
         but refuses a table that looks like such a matrix.
-    of, scale, label_column
+    of, scale, label_column, layer, use_rep
         As for `dist`.
     members : sequence, Series or dict, optional
         The size of the cluster that each observation stands for, to resume clustering from the middle of a tree.
@@ -67,6 +69,8 @@ def hclust(
     >>> tree.merge.tolist(), tree.height.tolist()
     ([[-1, -2], [-3, 1]], [1.0, 5.0])
     """
+    data = chosen_matrix(data, layer, use_rep)
+    members = annotation(data, members, of, "members")
     chosen = r_method(method)
     if isinstance(data, Tree):
         raise TypeError("This is a tree already. Pass distances or a table, or use cutree to get its clusters.")

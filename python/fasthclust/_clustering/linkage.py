@@ -11,7 +11,7 @@ from fasthclust._clustering.connectivity import along_edges
 from fasthclust._clustering.methods import GEOMETRIC_METHODS, METHODS, check_method
 from fasthclust._control import Progress, Reporter, thread_count
 from fasthclust._distances import PLAIN_METRICS, Metric, Source, as_source, metric_name
-from fasthclust._input import FloatArray
+from fasthclust._input import FloatArray, chosen_matrix
 from fasthclust._tree import optimal_leaf_order
 
 _PLAIN_METRICS: dict[str, dict[Metric, str]] = {
@@ -28,6 +28,8 @@ def linkage(
     *,
     connectivity: Any = None,
     absent: float | None = None,
+    layer: str | None = None,
+    use_rep: str | None = None,
     threads: int | None = None,
     progress: Progress = None,
     **options: Any,
@@ -53,7 +55,7 @@ def linkage(
         graph is one cluster. For Ward, single, complete and average linkage.
     absent : float, optional
         With ``metric="precomputed"`` and a sparse matrix, the distance of every pair that is not stored.
-    threads, progress, **options
+    layer, use_rep, threads, progress, **options
         As for `pdist`.
 
     Returns
@@ -77,6 +79,7 @@ def linkage(
     array([[0. , 1. , 1. , 2. ],
            [2. , 3. , 4.5, 3. ]])
     """
+    y = chosen_matrix(y, layer, use_rep)
     # At 30 rows, the general way in would take longer than the clustering. This one takes at most 500 rows, too few
     # to need a progress bar or advice on memory.
     if (

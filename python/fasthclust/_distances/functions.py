@@ -11,14 +11,21 @@ from fasthclust._distances.names import PLAIN_METRICS, Metric
 from fasthclust._distances.result import Distances
 from fasthclust._distances.source import as_source, is_precomputed, measure
 from fasthclust._distances.tables import by_name, read_for, table_for
-from fasthclust._input import Axis, FloatArray, Table
+from fasthclust._input import Axis, FloatArray, Table, chosen_matrix
 from fasthclust._input.kinds import is_frame, is_series
 from fasthclust._input.matrix import condensed_pair
 from fasthclust._input.table import as_feature
 
 
 def pdist(
-    X: Any, metric: Metric = "euclidean", *, threads: int | None = None, progress: Progress = None, **options: Any
+    X: Any,
+    metric: Metric = "euclidean",
+    *,
+    layer: str | None = None,
+    use_rep: str | None = None,
+    threads: int | None = None,
+    progress: Progress = None,
+    **options: Any,
 ) -> FloatArray:
     """The distances between all pairs of rows, as ``scipy.spatial.distance.pdist`` gives them.
 
@@ -29,6 +36,8 @@ def pdist(
     metric : str or callable
         One of SciPy's names or aliases; ``"spearman"``, ``"bicor"``, ``"gower"``, ``"haversine"`` or
         ``"nan_euclidean"``; or a function of two rows, which gets them in their own type.
+    layer, use_rep
+        As for `dist`.
     threads : int, optional
         By default, as many as this process may use.
     progress : bool or callable, optional
@@ -52,6 +61,7 @@ def pdist(
     >>> fh.pdist([[0, 0], [3, 0], [0, 4]])
     array([3., 4., 5.])
     """
+    X = chosen_matrix(X, layer, use_rep)
     if threads is None and progress is None and not options and isinstance(metric, str) and metric in PLAIN_METRICS:
         distances = _core.plain_condensed(X, PLAIN_METRICS[metric])
         if distances is not None:
@@ -71,6 +81,8 @@ def dist(
     of: Axis = "rows",
     scale: bool = False,
     label_column: Any = None,
+    layer: str | None = None,
+    use_rep: str | None = None,
     threads: int | None = None,
     progress: Progress = None,
     **options: Any,
@@ -96,6 +108,8 @@ def dist(
         Whether to give each feature mean 0 and standard deviation 1 first. A constant one counts as missing.
     label_column : optional
         The column of a data frame that holds the labels of its rows.
+    layer, use_rep : str, optional
+        For AnnData, the name of a layer, or of an embedding in ``.obsm``, to measure in place of ``.X``.
     threads, progress, **options
         As for `pdist`.
 
@@ -109,6 +123,7 @@ def dist(
     >>> fh.dist([[1, 2, 3], [2, float("nan"), 4]], "manhattan").values
     array([3.])
     """
+    data = chosen_matrix(data, layer, use_rep)
     workers, metric = thread_count(threads), by_name(metric)
     if is_precomputed(data, metric):
         source = as_source(

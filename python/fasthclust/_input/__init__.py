@@ -1,5 +1,6 @@
 """The one place that validates what callers pass, and that knows about data frames."""
 
+from fasthclust._input.annotated import annotation, chosen_matrix
 from fasthclust._input.arrays import FloatArray, as_floats
 from fasthclust._input.labels import Labels, label_list, name_one, name_some, per_observation, positions_of, take_labels
 from fasthclust._input.metadata import join_numbers, join_variable, join_variables
@@ -13,8 +14,10 @@ __all__ = [
     "Numbers",
     "Table",
     "Variable",
+    "annotation",
     "as_floats",
     "as_table",
+    "chosen_matrix",
     "join_numbers",
     "join_variable",
     "join_variables",

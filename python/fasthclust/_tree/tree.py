@@ -14,7 +14,16 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from fasthclust import _core
 from fasthclust._control import Progress, Reporter, thread_count
 from fasthclust._distances import Distances, Metric, Source, as_source, holds_observations, is_metric_name
-from fasthclust._input import Axis, Labels, as_floats, label_list, name_some, per_observation, take_labels
+from fasthclust._input import (
+    Axis,
+    Labels,
+    as_floats,
+    chosen_matrix,
+    label_list,
+    name_some,
+    per_observation,
+    take_labels,
+)
 from fasthclust._input.arguments import whole_number
 from fasthclust._input.labels import as_labels
 from fasthclust._tree import cophenetic, cutting, newick, ordering, selecting, storing
@@ -229,6 +238,8 @@ class Tree:
         assign: cutting.Assign = "branch",
         h: float | None = None,
         scale: bool | None = None,
+        layer: str | None = None,
+        use_rep: str | None = None,
         threads: int | None = None,
         progress: Progress = None,
         **options: Any,
@@ -240,7 +251,7 @@ class Tree:
 
         Parameters
         ----------
-        data, metric, of, scale, threads, progress, **options
+        data, metric, of, scale, layer, use_rep, threads, progress, **options
             As in `optimal_order`. From a table, no matrix of distances is stored.
         min_size : int
             The least size of a cluster.
@@ -269,6 +280,7 @@ class Tree:
         Langfelder, Zhang and Horvath (2008), "Defining clusters from a hierarchical cluster tree: the Dynamic Tree
         Cut package for R", Bioinformatics 24.
         """
+        data = chosen_matrix(data, layer, use_rep)
         cut = cutting.DynamicCut(min_size, deep_split, assign, h)
         cutting.refuse_inversions(self._nodes)
         source, positions = self._read(data, metric, of, scale, options, threads, progress)
@@ -317,6 +329,8 @@ class Tree:
         *,
         of: Axis = "rows",
         scale: bool | None = None,
+        layer: str | None = None,
+        use_rep: str | None = None,
         threads: int | None = None,
         progress: Progress = None,
         **options: Any,
@@ -330,6 +344,7 @@ class Tree:
         >>> round(Tree([[0, 1, 1.0, 2], [2, 3, 4.0, 3]]).cophenetic_correlation([1.0, 4.0, 3.0]), 3)
         0.945
         """
+        data = chosen_matrix(data, layer, use_rep)
         source, positions = self._read(data, metric, of, scale, options, threads, progress)
         return cophenetic.correlation(_core.Hierarchy(renumber_leaves(self._Z, positions)), source, threads, progress)
 
@@ -386,6 +401,8 @@ class Tree:
         *,
         of: Axis = "rows",
         scale: bool | None = None,
+        layer: str | None = None,
+        use_rep: str | None = None,
         threads: int | None = None,
         progress: Progress = None,
         **options: Any,
@@ -401,7 +418,7 @@ class Tree:
         metric : str or callable, optional
             The metric for a table. By default a table is measured as the tree's own was: with its `metric`, and
             with those of its `options`, `scale` among them, that are not given here.
-        of, scale, threads, progress, **options
+        of, scale, layer, use_rep, threads, progress, **options
             As in `hclust`.
 
         Examples
@@ -414,6 +431,7 @@ class Tree:
         Bar-Joseph, Gifford and Jaakkola (2001), "Fast optimal leaf ordering for hierarchical clustering",
         Bioinformatics 17.
         """
+        data = chosen_matrix(data, layer, use_rep)
         source, positions = self._read(data, metric, of, scale, options, threads, progress)
         Z = ordering.optimal_leaf_order(renumber_leaves(self._Z, positions), source, threads, progress)
         return self._with_linkage(renumber_leaves(Z, np.argsort(positions)))

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from fasthclust._control import Progress
 from fasthclust._distances import Metric
-from fasthclust._input import Axis, name_some, per_observation, take_labels
+from fasthclust._input import Axis, annotation, chosen_matrix, name_some, per_observation, take_labels
 from fasthclust._tree import TreeLike
 from fasthclust.plot._model.board import Arguments, Edge, build_board
 from fasthclust.plot._model.colors import Palette, Palettes
@@ -24,6 +24,7 @@ from fasthclust.plot._print.setup import FigureSize, LegendPlace, Length, Size, 
 from fasthclust.plot._results import Heatmap, Heatmaps
 
 _SETUP = ("size", "figure_size", "font_size", "legend", "ax", "figure")
+_VARIABLES = ("split", "groups", "clusters", "annotations", "bars")
 
 
 def heatmap(
@@ -81,6 +82,8 @@ def heatmap(
     ax: Axes | None = None,
     figure: Figure | SubFigure | None = None,
     label_column: Any = None,
+    layer: str | None = None,
+    use_rep: str | None = None,
     threads: int | None = None,
     progress: Progress = None,
 ) -> Heatmap:
@@ -92,7 +95,8 @@ def heatmap(
     Parameters
     ----------
     data : data frame, array, AnnData or Distances
-        Distances are drawn as a square, and both axes are clustered on them.
+        Distances are drawn as a square, and both axes are clustered on them. With AnnData, a variable of the rows may
+        be given as the name of a column of ``.obs``, and one of the columns as that of a column of ``.var``.
     scale : {"rows", "columns"}, optional
         Turn each row, or each column, into z-scores before clustering and drawing. A constant one is grey.
     method, metric : str
@@ -150,7 +154,7 @@ def heatmap(
         The width and height of the cells together. The figure adds room for all else.
     legend, figure_size, font_size, ax, figure
         As in `dendrogram`.
-    label_column, threads, progress
+    label_column, layer, use_rep, threads, progress
         As in `hclust`.
 
     Returns
@@ -222,7 +226,7 @@ def heatmaps(
 
 def _draw(tables: Sequence[Arguments], headings: Sequence[str], widths: Sequence[float] | None) -> list[Heatmap]:
     setup, title = read_setup(*(tables[0][name] for name in _SETUP)), tables[0]["title"]
-    board = build_board(tables, headings)
+    board = build_board([_looked_up(table, place == 0) for place, table in enumerate(tables)], headings)
     rows, results = board.rows.arrangement, []
     for sheet, (axes, y, x) in zip(board.sheets, draw_board(board, setup, title, widths), strict=True):
         columns = sheet.columns.arrangement
@@ -245,6 +249,19 @@ def _draw(tables: Sequence[Arguments], headings: Sequence[str], widths: Sequence
         )
         results.append(result)
     return results
+
+
+def _looked_up(arguments: Arguments, sets_rows: bool) -> Arguments:
+    """The arguments, with the parts of an AnnData object that they name in the place of the names."""
+    data = chosen_matrix(arguments["data"], arguments["layer"], arguments["use_rep"])
+    found = {**arguments, "data": data}
+    for name, given in arguments.items():
+        side, _, kind = name.partition("_")
+        # A list of labels picks those to write, and names no columns.
+        takes_names = kind in _VARIABLES or (kind == "labels" and isinstance(given, str))
+        if takes_names and (side == "col" or (side == "row" and sets_rows)):
+            found[name] = annotation(data, given, "rows" if side == "row" else "columns", name)
+    return found
 
 
 def _labelled(values: NDArray[Any] | None, edge: Edge, name: str) -> Any:
