@@ -12,6 +12,11 @@ def groups(x):
     return 1 + np.arange(len(x)) % 6
 
 
+def consensus_with_clusters(x):
+    found = fh.consensus(x, "average", "pearson", max_k=10, replicates=100)
+    return [found.clusters(k) for k in range(2, 11)]
+
+
 SILHOUETTES = {
     "fasthclust": lambda x: fh.silhouette(x, groups(x), "euclidean"),
     "scikit-learn": lambda x: silhouette_samples(x, groups(x)),
@@ -20,6 +25,9 @@ CALLS = {
     ("gap_statistic", 200, 500): fh.gap_statistic,
     ("prediction_strength", 200, 500): fh.prediction_strength,
     ("choose_k", 200, 500): fh.choose_k,
+    ("consensus", 1000, 128): consensus_with_clusters,
+    ("consensus against null data", 200, 500): lambda x: fh.consensus(x, "average", "pearson").k,
+    ("significance", 200, 500): fh.significance,
     ("bootstrap", 40, 1000): fh.bootstrap,
     ("diana", 3000, 50): fh.diana,
     ("mds", 3000, 50): fh.mds,

@@ -6,10 +6,13 @@ import joblib
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster
+from threadpoolctl import threadpool_info
 
 import fasthclust as fh
 
 X = np.random.default_rng(0).normal(size=(30, 120))
+# Even without a dashboard the scheduler serves HTTP, by default on a fixed port of every interface.
+PRIVATE = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
 
 
 def results(**options):
@@ -17,6 +20,8 @@ def results(**options):
         fh.gap_statistic(X, max_k=3, replicates=6, seed=5, **options).table["gap"],
         fh.prediction_strength(X, max_k=3, replicates=6, seed=5, **options).splits,
         fh.bootstrap(X, replicates=40, seed=5, **options).counts,
+        fh.consensus(X, max_k=3, replicates=120, seed=5, **options).matrix(3),
+        fh.significance(X, replicates=40, seed=5, **options).p,
     ]
 
 
@@ -63,10 +68,8 @@ def splits(clusterer, replicates=12):
 
 @pytest.fixture(scope="module")
 def client():
-    # Even without a dashboard the scheduler serves HTTP, by default on a fixed port of every interface.
-    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
     with (
-        LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **options) as cluster,
+        LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **PRIVATE) as cluster,
         Client(cluster) as client,
     ):
         yield client
@@ -102,6 +105,29 @@ def test_dask_gets_the_data_once_and_uses_both_workers(client, tmp_path):
     # Dask may serialise an argument more than once to send it once.
     assert 1 <= many.sent == few.sent <= 3
     assert {int(path.name) for path in tmp_path.iterdir()} == set(client.run(os.getpid).values())
+
+
+def test_a_dask_cluster_of_one_thread_gives_the_same_result():
+    with (
+        LocalCluster(n_workers=1, threads_per_worker=1, processes=False, protocol="tcp://", **PRIVATE) as cluster,
+        Client(cluster, set_as_default=False) as alone,
+        alone.as_current(),
+        joblib.parallel_config("dask", client=alone),
+    ):
+        found = fh.bootstrap(X, replicates=10).counts
+    np.testing.assert_equal(found, fh.bootstrap(X, replicates=10).counts)
+
+
+@pytest.mark.parametrize("function", [fh.gap_statistic, fh.prediction_strength, fh.choose_k, fh.consensus])
+def test_threads_reach_the_libraries_that_a_clusterer_uses(function):
+    seen = set()
+
+    def halves(x, k):
+        seen.update(library["num_threads"] for library in threadpool_info())
+        return np.arange(len(x)) % k
+
+    function(X, halves, max_k=2, replicates=2, threads=1)
+    assert seen == {1}
 
 
 def test_a_killed_dask_worker_loses_nothing(client, tmp_path):

@@ -1,6 +1,8 @@
 """Silhouettes, DIANA and MDS."""
 
+import _thread
 import json
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +13,7 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import silhouette_samples
 
 import fasthclust as fh
+from fasthclust._validation.background import in_background
 
 R = json.loads((Path(__file__).parent / "reference" / "judging.json").read_text())
 X = np.array(R["x"])
@@ -175,3 +178,37 @@ def test_mds_gives_only_the_axes_that_exist():
         fh.mds(X, 24)
     with pytest.raises(ValueError, match="All the distances are 0"):
         fh.mds(np.ones((4, 2)))
+
+
+@pytest.mark.parametrize(
+    "call", [fh.mds, lambda x, **options: fh.batch_screen(x, x[:, 0] > 0, {"a": x[:, 1]}, **options)]
+)
+def test_a_map_too_large_for_memory_is_refused_before_any_distance(call, monkeypatch):
+    def allow_only_the_distances(size):
+        if size > 5 * 900**2:
+            raise MemoryError
+
+    shares = []
+    monkeypatch.setattr(fh._core, "require_memory", allow_only_the_distances)
+    with pytest.raises(MemoryError):
+        call(np.random.default_rng(0).normal(size=(900, 4)), metric="pearson", progress=shares.append)
+    assert shares == []
+
+
+def test_mds_of_more_observations_than_one_step_takes_is_pca():
+    x = np.random.default_rng(0).normal(size=(1100, 3)) * [3, 2, 1]
+    np.testing.assert_allclose(fh.mds(pdist(x).astype(np.float32)).points, fh.mds(x).points, atol=1e-4)
+
+
+def test_ctrl_c_is_heard_while_linear_algebra_runs():
+    released, finished = threading.Event(), threading.Event()
+
+    def long_call():
+        _thread.interrupt_main()
+        released.wait(30)
+        finished.set()
+
+    with pytest.raises(KeyboardInterrupt):
+        in_background(long_call, 1e12)
+    assert not finished.is_set()
+    released.set()

@@ -75,3 +75,35 @@ def test_support_is_written_on_every_branch_but_the_root():
     expected = [f"{100 * au:.0f}/{100 * bp:.0f}" for au, bp in zip(result.au, result.bp, strict=True)]
     assert sorted(text.get_text() for text in ax.texts if text.get_gid() == "node") == sorted(expected[:-1])
     assert not text_faults(ax.figure)
+
+
+def test_a_level_that_would_colour_nothing_is_refused():
+    with pytest.raises(ValueError, match="either by level"):
+        fh.plot.bootstrap(fh.bootstrap(study(8)[0], replicates=10), level=0.9, k=2)
+
+
+def test_consensus_draws_its_curves_beside_the_null():
+    result = fh.consensus(study(24)[0], max_k=4, replicates=20, references=19)
+    assert "not tested" in fh.plot.consensus(result, null=False).get_suptitle()
+    figure = fh.plot.consensus(result)
+    cdf, delta, pac = figure.axes
+    assert figure.get_suptitle().startswith("3 clusters")
+    np.testing.assert_array_equal([line.get_ydata() for line in cdf.lines], [result.cdf(k)["share"] for k in (2, 3, 4)])
+    drawn = [bars.lines[0].get_ydata().astype(float) for bars in (*delta.containers, *pac.containers)]
+    np.testing.assert_array_equal(drawn, [result.table["delta_area"], result.table["pac"], result.null["null_pac"]])
+    assert not text_faults(figure)
+
+
+@pytest.mark.parametrize("read", [np.asarray, pd.DataFrame])
+def test_the_consensus_matrix_has_its_clusters_on_the_diagonal(read):
+    result = fh.consensus(read(study(12)[0]), max_k=3, replicates=40)
+    np.testing.assert_array_equal(fh.plot.consensus_matrix(result, 3).data, np.kron(np.eye(3), np.ones((4, 4))))
+
+
+def test_each_tested_split_has_its_p_value_and_a_star_if_it_is_significant():
+    result = fh.significance(study(36)[0])
+    ax = fh.plot.significance(result)
+    texts = [text.get_text() for text in ax.texts if text.get_gid() == "node"]
+    assert (len(texts), sum(text.endswith("*") for text in texts)) == (5, 2)
+    assert f"{result.table['p'][-1]:.2g}" in texts
+    assert not text_faults(ax.figure)

@@ -1,4 +1,4 @@
-"""The gap statistic, prediction strength, choose_k and the bootstrap."""
+"""The gap statistic, prediction strength and the bootstrap, and the arguments that they share with others."""
 
 import json
 from pathlib import Path
@@ -6,12 +6,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from kmedoids import KMedoids
 from sklearn.cluster import KMeans
-from sklearn.mixture import GaussianMixture
 
 import fasthclust as fh
-from fasthclust._validation import components, support
+from fasthclust._validation import support
 from fasthclust._validation.multiscale import fit_scales
 
 R = json.loads((Path(__file__).parent / "reference" / "judging.json").read_text())
@@ -57,14 +55,6 @@ def test_prediction_strength_is_rs_within_monte_carlo_error(case):
     assert (abs(table["strength"] - case["strength"]) <= 4 * table["se"] * np.sqrt(1.2)).all()
 
 
-@pytest.mark.parametrize(
-    "method", ["complete", KMeans(n_init=3), KMedoids(2, method="pam"), GaussianMixture(covariance_type="spherical")]
-)
-def test_any_clusterer_finds_three_blobs(method):
-    assert fh.choose_k(blobs([[0, 0], [12, 0], [0, 12]]), method, max_k=4, replicates=6).k == 3
-    assert getattr(method, "random_state", None) is None
-
-
 def test_a_seed_also_fixes_an_estimator():
     first, again, other = (
         fh.prediction_strength(X, KMeans(init="random", n_init=1), max_k=4, replicates=3, seed=seed).splits
@@ -74,69 +64,15 @@ def test_a_seed_also_fixes_an_estimator():
     assert not np.array_equal(first, other)
 
 
-def test_clusters_of_shape_are_found_under_correlation():
-    x = blobs(np.random.default_rng(1).normal(0, 2, (3, 30)), 12)
-    assert fh.choose_k(x, "average", "pearson", max_k=5, replicates=10).k == 3
-
-
-@pytest.mark.parametrize("method", ["ward.D2", "average"])
-@pytest.mark.parametrize("shape", [(100, 1), (100, 2), (80, 10), (30, 300)])
-@pytest.mark.parametrize("law", ["normal", "uniform", "exponential"])
-def test_structureless_data_has_one_cluster(law, shape, method):
-    x = getattr(np.random.default_rng(0), law)(size=shape) * np.linspace(1, 3, shape[1])
-    result = fh.choose_k(x, method, max_k=6, replicates=15)
-    assert result.k == 1
-    assert "One cluster" in repr(result)
-
-
-def wide_cloud(kind):
-    random = np.random.default_rng(0)
-    noise, loadings = random.normal(size=(36, 400)), random.normal(size=(4, 400))
-    return {
-        "factors": noise + random.normal(size=(36, 4)) @ loadings,
-        "gradient": noise + 3 * random.random((36, 1)) * loadings[0],
-        "skewed": np.exp(noise),
-        "binary": noise > 1.3,
-        "outliers": noise / np.sqrt(random.chisquare(4, (36, 1))),
-        "repeat": np.r_[noise, noise[:1] + 0.1 * loadings[:1]],
-    }[kind]
-
-
-@pytest.mark.parametrize("kind", ["factors", "gradient", "skewed", "binary", "outliers", "repeat"])
-def test_one_wide_cloud_of_any_shape_has_one_cluster(kind):
-    assert fh.choose_k(wide_cloud(kind), replicates=20).k == 1
-
-
-def test_a_gradient_that_the_gap_splits_is_named():
-    assert fh.choose_k(wide_cloud("gradient"), replicates=20).answer == "One cluster, or a gradient"
-
-
-def test_groups_among_many_features_are_found_where_the_gap_misses_them():
-    random = np.random.default_rng(0)
-    x = random.normal(size=(40, 600)) + 0.3 * random.normal(size=(4, 600))[np.arange(40) % 4]
-    result = fh.choose_k(x, replicates=20)
-    assert result.answer == "4 clusters, weakly separated"
-
-
-def test_choose_k_sees_past_a_gap_that_first_falls():
-    result = fh.choose_k(blobs([[0, 0], [40, 0], [0, 40], [40, 40], [20, 20]]), max_k=7, replicates=15)
-    assert (result.gap.k, result.k) == (1, 5)
-    assert pd.DataFrame(result.table)["k"].tolist() == list(range(1, 8))
-
-
-def test_constant_features_drop_out_when_scaling():
-    padded = np.c_[X, np.ones(len(X))]
-    ours, plain = (fh.choose_k(x, scale=True, max_k=3, replicates=3).table for x in (padded, X))
-    np.testing.assert_allclose(list(ours.values()), list(plain.values()))
-
-
-@pytest.mark.parametrize("function", [fh.gap_statistic, fh.prediction_strength, fh.choose_k])
+@pytest.mark.parametrize("function", [fh.gap_statistic, fh.prediction_strength, fh.choose_k, fh.consensus])
 @pytest.mark.parametrize(
     ("data", "options", "message"),
     [
         (X, {"max_k": 25}, "max_k is 25, but with 24 observations"),
         (X, {"max_k": 1}, "max_k must be"),
         (X, {"replicates": 0}, "replicates must be"),
+        (X, {"replicates": True}, "replicates must be"),
+        (X, {"n_jobs": 1.5}, "n_jobs must be"),
         (X, {"seed": -1}, "seed must be"),
         (X, {"method": KMeans}, "method must be"),
         (X, {"method": lambda x, k: [1]}, "a cluster for each"),
@@ -148,6 +84,21 @@ def test_constant_features_drop_out_when_scaling():
 def test_bad_arguments_are_named(function, data, options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         function(data, **options)
+
+
+def test_an_argument_that_would_have_no_effect_is_refused():
+    with pytest.raises(ValueError, match="power=2 squares Euclidean"):
+        fh.gap_statistic(X, "average", "manhattan", power=2)
+    with pytest.raises(ValueError, match="would have no effect"):
+        fh.prediction_strength(X, KMeans(), "pearson", classify="centroid")
+    with pytest.raises(ValueError, match="would have no effect"):
+        fh.consensus(X, KMeans(), "pearson")
+
+
+def test_branches_of_noise_that_hardly_recur_are_no_clusters():
+    result = fh.bootstrap(np.random.default_rng(0).normal(size=(100, 10)), replicates=200)
+    assert (result.clusters() > 0).mean() < 0.1
+    assert (result.clusters(min_bp=0) > 0).mean() > 0.5
 
 
 def test_only_prediction_strength_takes_missing_values():
@@ -238,30 +189,6 @@ def test_a_constant_feature_does_no_harm():
 def test_too_few_features_cannot_be_resampled():
     with pytest.raises(ValueError, match="2 features at these scales"):
         fh.bootstrap(X[:, :2], metric="euclidean")
-
-
-@pytest.mark.parametrize("unit", [1, 1e-200, 1e200])
-@pytest.mark.parametrize("shape", [(700, 9), (9, 700), (9, 9)])
-def test_principal_components_are_those_of_the_singular_value_decomposition(shape, unit, monkeypatch):
-    monkeypatch.setattr(components, "_PRODUCTS_PER_STEP", 1)
-    x = np.random.default_rng(0).normal(size=shape) * np.geomspace(1, 1e-3, shape[1])
-    x[:, 1] = 0
-    x -= x.mean(axis=0)
-    scores, axes = components.principal_components(x * unit)
-    left, spreads, _ = np.linalg.svd(x, full_matrices=False)
-    np.testing.assert_allclose(abs(scores / unit), abs(left * spreads), atol=1e-9)
-    np.testing.assert_allclose(scores / unit @ axes, x, atol=1e-12)
-
-
-@pytest.mark.parametrize("shape", [(80, 6), (30, 60)])
-def test_narrow_principal_components_stay_apart_beside_a_feature_in_far_smaller_units(shape):
-    x = np.random.default_rng(0).normal(size=shape)
-    x[:, 3] *= 1e10
-    x -= x.mean(axis=0)
-    scores, axes = components.principal_components(x)
-    left, spreads, _ = np.linalg.svd(x, full_matrices=False)
-    np.testing.assert_allclose(abs(scores), abs(left * spreads), atol=1e-2)
-    np.testing.assert_allclose(scores @ axes, x, atol=1e-3)
 
 
 @pytest.mark.parametrize("missing", [0, 0.1, 0.7])

@@ -66,6 +66,26 @@ def test_effects_and_p_values_are_scipys(study):
     np.testing.assert_allclose(tests["q"].dropna(), stats.false_discovery_control(tests["p"].dropna()))
 
 
+@pytest.mark.parametrize(("plates", "size", "first"), [(16, 8, 1), (40, 2, 1001)])
+def test_numbered_plates_are_tested_as_categories(plates, size, first):
+    plate = np.repeat(np.arange(plates), size)
+    clusters = np.array([0, 1, 1, 0])[plate % 4]  # no trend with the number
+    x = np.random.default_rng(0).normal(size=(len(plate), 5))
+    screen = fh.batch_screen(x, clusters, {"plate": first + plate})
+    assert screen.table["kind"][0] == "categorical or numeric"
+    assert screen.table["cluster_effect"][0] == pytest.approx(1)
+    assert screen.table["cluster_q"][0] < 0.01
+    assert len(screen.crosstabs["plate"]["plate"]) == plates
+
+
+def test_a_trend_in_whole_numbers_keeps_its_test_at_twice_the_p_value():
+    random = np.random.default_rng(0)
+    age, clusters = random.integers(20, 60, 200), np.arange(200) % 2
+    age += 6 * clusters
+    screen = fh.batch_screen(random.normal(size=(200, 3)), clusters, {"age": age})
+    assert screen.tests["p"][0] == pytest.approx(2 * stats.kruskal(age[::2], age[1::2]).pvalue)
+
+
 def test_a_small_table_gets_its_exact_p_value():
     x = np.random.default_rng(0).normal(size=(8, 3))
     screen = fh.batch_screen(x, [1] * 4 + [2] * 4, {"run": list("aaaabbbb")})
@@ -121,6 +141,8 @@ def test_profiles_and_correlations_are_pandas(study, missing):
     profiles = table.groupby(clusters).mean().T
     correlations = profiles.apply(table.T.corrwith)
     assignment = found.assign(table.T)
+    for name, cluster in clusters.items():
+        correlations.loc[name, cluster] = table[clusters == cluster].drop(name).mean().corr(table.loc[name])
     np.testing.assert_allclose(found.profiles, profiles)
     np.testing.assert_allclose(assignment.correlations, correlations)
     np.testing.assert_allclose(found.table["homogeneity"], np.diag(correlations.groupby(clusters).mean()))
@@ -149,6 +171,23 @@ def test_one_cluster_a_singleton_and_the_unassigned_have_defined_profiles(study)
     table = study[0]
     assert fh.subtypes(table, [1] * 60).table["size"].tolist() == [60]
     found = fh.subtypes(table, [1] + [2] * 19 + [0] * 40, unassigned=0).table
-    assert (found["size"].tolist(), found["homogeneity"][0]) == ([1, 19], pytest.approx(1))
+    assert (found["size"].tolist(), np.isnan(found["homogeneity"]).tolist()) == ([1, 19], [True, False])
     with pytest.raises(ValueError, match="profile of 'a': it is constant"):
         fh.subtypes([[1, 1, 1], [1, 2, 3]], ["a", "b"])
+
+
+@pytest.mark.parametrize("center", [False, True])
+def test_arbitrary_groups_in_noise_are_neither_homogeneous_nor_confirmed(center):
+    noise, groups = np.random.default_rng(0).normal(size=(40, 500)), np.repeat(list("ABCDE"), 8)
+    found = fh.subtypes(noise, groups, center=center)
+    assert found.table["homogeneity"].max() < 0.05
+    assert (found.assign(noise[::-1], threshold=-1).subtype == groups[::-1]).mean() < 0.4
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"center": "no"}, "center must be"), ({"unassigned": "0"}, "can match no"), ({"unassigned": [0]}, "one value")],
+)
+def test_an_argument_that_could_have_no_effect_is_refused(study, options, message):
+    with pytest.raises(ValueError, match=message):
+        fh.subtypes(*study[:2], **options)

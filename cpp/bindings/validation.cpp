@@ -6,7 +6,9 @@
 #include "bindings/common.hpp"
 #include "support/resources.hpp"
 #include "validation/branch_counts.hpp"
+#include "validation/consensus.hpp"
 #include "validation/separation.hpp"
+#include "validation/subsample_cuts.hpp"
 
 namespace fasthclust {
 namespace {
@@ -16,6 +18,13 @@ using namespace py::literals;
 bool all_within(const Array<Id>& values, Id least, Index end) {
   return std::all_of(values.data(), values.data() + values.size(),
                      [&](Id value) { return value >= least && value < end; });
+}
+
+Options like_r(std::string_view method) {
+  Options options;
+  options.rule = rule_named(method);
+  options.peer = Options::Peer::r;
+  return options;
 }
 
 py::tuple divide_all(const Dissimilarities& source, int threads, const py::object& progress) {
@@ -63,13 +72,55 @@ std::vector<Index> count(const Hierarchy& tree, const ResampledTable& table, con
   if (table.rows != tree.leaves() || !all_within(features, 0, table.features)) {
     throw py::value_error("the tree and the draws must fit the table");
   }
-  Options options;
-  options.rule = rule_named(method);
-  options.peer = Options::Peer::r;
+  const Options options = like_r(method);
   std::vector<Index> counts;
   run_job(static_cast<double>(draws.replicates * pair_count(table.rows)) * (table.features / 32.0 + 20), threads,
           py::none(), [&](Team& team) { counts = count_branches(tree, table, draws, options, team); });
   return counts;
+}
+
+Array<Id> subsample_cuts(const Dissimilarities& source, const Array<Id>& members, std::string_view method,
+                         Index most_clusters, int threads) {
+  const Subsamples subsamples{members.data(), members.shape(0), members.shape(1)};
+  if (source.stored() == nullptr || !all_within(members, 0, source.size()) || most_clusters < 2 ||
+      most_clusters >= subsamples.size) {
+    throw py::value_error("the subsamples must fit a stored matrix, and have more members than clusters");
+  }
+  const Options options = like_r(method);
+  Array<Id> clusters({subsamples.count, most_clusters - 1, subsamples.size});
+  run_job(20.0 * static_cast<double>(subsamples.count * pair_count(subsamples.size)), threads, py::none(),
+          [&, out = clusters.mutable_data()](Team& team) {
+            cut_subsamples(*source.stored(), subsamples, options, most_clusters, out, team);
+          });
+  return clusters;
+}
+
+Memberships memberships_in(const Array<std::int16_t>& clusters) {
+  if (clusters.ndim() != 2 || clusters.size() == 0)
+    throw py::value_error("clusters must be observations by subsamples");
+  return {clusters.data(), clusters.shape(0), clusters.shape(1)};
+}
+
+double counting_time(const Memberships& memberships) {
+  return static_cast<double>(pair_count(memberships.observations)) *
+         (4 + static_cast<double>(memberships.subsamples) / 8);
+}
+
+Array<double> pair_consensus(const Array<std::int16_t>& clusters, int threads) {
+  const Memberships memberships = memberships_in(clusters);
+  require_memory(8.0 * static_cast<double>(pair_count(memberships.observations)));
+  Array<double> shares(pair_count(memberships.observations));
+  run_job(counting_time(memberships), threads, py::none(),
+          [&, out = shares.mutable_data()](Team& team) { consensus_pairs(memberships, out, team); });
+  return shares;
+}
+
+py::tuple consensus_counts(const Array<std::int16_t>& clusters, std::uint16_t steps, int threads) {
+  const Memberships memberships = memberships_in(clusters);
+  ConsensusHistogram histogram;
+  run_job(counting_time(memberships), threads, py::none(),
+          [&](Team& team) { histogram = consensus_histogram(memberships, steps, team); });
+  return py::make_tuple(histogram.counts, histogram.sum);
 }
 
 }  // namespace
@@ -79,6 +130,9 @@ void bind_validation(py::module_& module) {
   module.def("separation", &separation, "source"_a, "cell_of"_a, "cluster_of"_a, "threads"_a, "progress"_a);
   py::class_<ResampledTable>(module, "ResampledTable").def(py::init(&resampled_table), "values"_a, "metric"_a);
   module.def("count_branches", &count, "tree"_a, "table"_a, "draws"_a, "method"_a, "threads"_a);
+  module.def("subsample_cuts", &subsample_cuts, "source"_a, "members"_a, "method"_a, "most_clusters"_a, "threads"_a);
+  module.def("consensus_pairs", &pair_consensus, "clusters"_a, "threads"_a);
+  module.def("consensus_histogram", &consensus_counts, "clusters"_a, "steps"_a, "threads"_a);
 }
 
 }  // namespace fasthclust

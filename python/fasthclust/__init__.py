@@ -52,6 +52,10 @@ _HOMES: dict[str, str] = {
     "choose_k": "_validation.choice",
     "BranchSupport": "_validation.support",
     "bootstrap": "_validation.support",
+    "Consensus": "_validation.consensus",
+    "consensus": "_validation.consensus",
+    "Significance": "_validation.significance",
+    "significance": "_validation.significance",
     "diana": "_clustering.divisive",
     "Coordinates": "_analysis.scaling",
     "mds": "_analysis.scaling",
@@ -111,6 +115,10 @@ if TYPE_CHECKING:  # the same names, for editors and type checkers
     from fasthclust._validation.choice import choose_k as choose_k
     from fasthclust._validation.support import BranchSupport as BranchSupport
     from fasthclust._validation.support import bootstrap as bootstrap
+    from fasthclust._validation.consensus import Consensus as Consensus
+    from fasthclust._validation.consensus import consensus as consensus
+    from fasthclust._validation.significance import Significance as Significance
+    from fasthclust._validation.significance import significance as significance
     from fasthclust._clustering.divisive import diana as diana
     from fasthclust._analysis.scaling import Coordinates as Coordinates
     from fasthclust._analysis.scaling import mds as mds

@@ -9,17 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fasthclust._input import FloatArray, Variable
+from fasthclust._input.numbering import number_kind
 from fasthclust._validation.groups import Groups, as_groups
 
-_MOST_CODED_LEVELS = 12
 _RANDOM_TABLES = 9_999
+_LEAST_SIMULATED_P = 1 / (_RANDOM_TABLES + 1)
 _TABLES_AT_ONCE = 303
 _MOST_SIMULATED_CELLS = 1_000
+_EITHER = "categorical or numeric"
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ].*)?")
 
 
 class Factor(NamedTuple):
-    """A variable as it is tested: by its groups, or, if it is numeric, by their order."""
+    """A variable as it is tested: by its groups, or, if it is numeric, by their order. It may be either."""
 
     name: Any
     kind: str
@@ -28,6 +30,10 @@ class Factor(NamedTuple):
     @property
     def is_numeric(self) -> bool:
         return self.kind == "numeric"
+
+    @property
+    def readings(self) -> list[Factor]:
+        return [self._replace(kind=kind) for kind in ("categorical", "numeric")] if self.kind == _EITHER else [self]
 
 
 class Association(NamedTuple):
@@ -44,7 +50,7 @@ class Association(NamedTuple):
 
 
 def as_factor(variable: Variable) -> Factor:
-    """Text is categorical, and so are whole numbers that take a few values repeatedly. Dates are batches."""
+    """Text is categorical, and whole numbers that repeat may be. Dates are batches."""
     variable = _read_dates(variable)
     if variable.values.dtype.kind == "M":
         for unit, kind in (("D", "date, by day"), ("M", "date, by month"), ("Y", "date, by year")):
@@ -54,9 +60,9 @@ def as_factor(variable: Variable) -> Factor:
     groups = as_groups(variable)
     if variable.values.dtype.kind in "Ob" or variable.categories is not None:
         return Factor(variable.name, "categorical", groups)
-    names = groups.names
-    coded = names.dtype.kind in "iuf" and len(names) <= _MOST_CODED_LEVELS and (names == names.round()).all()
-    return Factor(variable.name, "categorical" if coded and _repeats(groups) else "numeric", groups)
+    if len(groups.names) == groups.sizes.sum() or number_kind(variable.values[~variable.missing]) == "measurements":
+        return Factor(variable.name, "numeric", groups)
+    return Factor(variable.name, _EITHER if len(groups.names) > 2 else "categorical", groups)
 
 
 def _repeats(groups: Groups) -> bool:
@@ -76,6 +82,18 @@ def _read_dates(variable: Variable) -> Variable:
 
 
 def associate(first: Factor, second: Factor, random: np.random.Generator) -> Association:
+    """The reading of the two variables with the least p-value, which is multiplied by the number of readings."""
+    found = [_test(a, b, random) for a in first.readings for b in second.readings]
+    if not (tested := [each for each in found if not np.isnan(each.p)]):
+        return found[0]
+    best = min(tested, key=lambda each: each.p)
+    # A simulated p-value has a floor, below which only the effect tells the readings apart.
+    if best.p <= _LEAST_SIMULATED_P:
+        best = max((each for each in tested if each.p <= _LEAST_SIMULATED_P), key=lambda each: each.excess)
+    return best._replace(p=min(best.p * len(tested), 1.0))
+
+
+def _test(first: Factor, second: Factor, random: np.random.Generator) -> Association:
     """Tests the observations that have both values. A constant, or a name for each observation, has no result."""
     from scipy.special import chdtrc
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import hashlib
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fasthclust._input import (
     Axis,
@@ -17,10 +19,12 @@ from fasthclust._input import (
     per_observation,
     positions_of,
 )
+from fasthclust._input.arguments import number_between
 from fasthclust._validation.groups import Groups, as_groups, group_sums
 from fasthclust._validation.report import Report
 
 _FEWEST_FEATURES = 3
+_CELLS_PER_STEP = 2**18
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +46,39 @@ class Assignment:
     correlations: Any
 
 
+class _Members(NamedTuple):
+    """What it takes to leave a sample out of its own profile again."""
+
+    counts: FloatArray  # of the values behind each mean: subtypes by features
+    codes: dict[bytes, set[int]]  # the subtypes in which a sample with this fingerprint is
+
+    @classmethod
+    def of(cls, values: FloatArray, groups: Groups) -> _Members:
+        codes: dict[bytes, set[int]] = {}
+        for row in np.flatnonzero(groups.codes >= 0):
+            codes.setdefault(_fingerprint(values[row]), set()).add(int(groups.codes[row]))
+        return cls(group_sums(~np.isnan(values), groups.codes, len(groups.names)), codes)
+
+    def correlate(self, samples: FloatArray, profiles: FloatArray, origin: FloatArray) -> FloatArray:
+        """Each sample's correlation with each profile, from which it is left out if it is a member."""
+        profiles = profiles - origin
+        result = np.empty((len(samples), len(profiles)))
+        step = max(1, _CELLS_PER_STEP // samples.shape[1])
+        for begin in range(0, len(samples), step):
+            own = [self.codes.get(_fingerprint(sample), ()) for sample in samples[begin : begin + step]]
+            block, out = samples[begin : begin + step] - origin, result[begin : begin + step]
+            out[:] = _correlate_all(block, profiles)
+            rows, codes = np.array([(i, code) for i, codes in enumerate(own) for code in codes], int).reshape(-1, 2).T
+            others = np.where(self.counts[codes] > 1, self.counts[codes] - 1, np.nan)
+            out[rows, codes] = _correlate(block[rows], profiles[codes] + (profiles[codes] - block[rows]) / others)
+        return result.clip(-1, 1)
+
+
+def _fingerprint(sample: FloatArray) -> bytes:
+    """Equal for equal values, whatever the bits of their zeros and NaNs."""
+    return hashlib.sha256(np.where(np.isnan(sample), np.inf, sample + 0.0).tobytes()).digest()
+
+
 @dataclass(frozen=True, eq=False)
 class Subtypes:
     """The result of `subtypes`.
@@ -49,7 +86,8 @@ class Subtypes:
     Attributes
     ----------
     table : Report
-        Each subtype's name, size and homogeneity: the mean correlation of its members with its profile.
+        Each subtype's name, size and homogeneity: the mean correlation of a member with the profile of the others.
+        It is near 0 for an arbitrary group, and NaN for a group of one.
     profiles : ndarray or DataFrame
         The mean of each feature (rows) in each subtype (columns).
     """
@@ -60,6 +98,7 @@ class Subtypes:
     _features: Labels = field(repr=False)
     _origin: FloatArray = field(repr=False)
     _of: Axis = field(repr=False)
+    _members: _Members = field(repr=False)
 
     def __repr__(self) -> str:
         return repr(self.table)
@@ -68,6 +107,9 @@ class Subtypes:
         self, data: Any, threshold: float = 0.1, *, of: Axis | None = None, label_column: Any = None
     ) -> Assignment:
         """Assign samples, old or new, to the profile with which they have the highest Pearson correlation.
+
+        A sample that shaped a profile, as known by its values, is compared with that profile without itself. So
+        assigning the old samples is a leave-one-out cross-validation.
 
         Parameters
         ----------
@@ -79,16 +121,15 @@ class Subtypes:
         of, label_column
             As in `dist`. By default the table is laid out as the one that gave the profiles.
         """
-        if not -1 <= threshold <= 1:
-            raise ValueError(f"threshold is a correlation, from -1 to 1, and cannot be {threshold!r}.")
-        table = as_table(data, of=of or self._of, label_column=label_column)
+        number_between(threshold, "threshold", -1, 1)
+        table = as_table(data, of=self._of if of is None else of, label_column=label_column)
         values, profiles = table.values, np.asarray(self.profiles).T
         if self._features is not None and table.feature_labels is not None:
             if list(self._features) != list(table.feature_labels):
                 values = values[:, positions_of(self._features, table.feature_labels, "The table's list of features")]
         elif values.shape[1] != profiles.shape[1]:
             raise ValueError(f"The profiles have {profiles.shape[1]:,} features, but the data has {values.shape[1]:,}.")
-        correlations = _correlate(values - self._origin, profiles - self._origin)
+        correlations = self._members.correlate(values, profiles, self._origin)
         best = np.fmax.reduce(correlations, axis=1)
         codes = np.where(best >= threshold, (correlations == best[:, None]).argmax(axis=1), -1)
         return Assignment(
@@ -138,6 +179,8 @@ def subtypes(
     >>> found.assign([[0, 4, 9], [1, 5, 1]]).subtype
     array(['up', None], dtype=object)
     """
+    if not isinstance(center, bool | np.bool_):
+        raise ValueError(f"center must be True or False, not {center!r}.")
     table = as_table(data, of=of, label_column=label_column)
     values = table.values
     groups = as_groups(join_variable(clusters, table.labels, len(values), "clusters"), unassigned)
@@ -145,39 +188,35 @@ def subtypes(
         raise ValueError("No observation has a cluster, so there are no profiles.")
     origin = _means(values, np.zeros(len(values), dtype=int), 1)[0] if center else np.zeros(values.shape[1])
     profiles = _means(values, groups.codes, len(groups.names))
-    correlations = _correlate(values - origin, profiles - origin)
-    if (flat := np.isnan(correlations).all(axis=0)).any():
+    if (flat := np.isnan(_unit_rows(profiles - origin)).any(axis=1)).any():
         raise ValueError(
             f"Nothing can be correlated with the profile of {name_some(groups.names[flat])}: "
             f"it is constant, or has fewer than {_FEWEST_FEATURES} features."
         )
-    own = np.take_along_axis(correlations, groups.codes[:, None], axis=1)
+    members = _Members.of(values, groups)
+    own = np.take_along_axis(members.correlate(values, profiles, origin), groups.codes[:, None], axis=1)
     homogeneity = _means(own, groups.codes, len(groups.names))[:, 0]
     summary = Report(subtype=groups.names, size=groups.sizes, homogeneity=homogeneity)
     labelled = per_observation(profiles.T, table.feature_labels, groups.names)
-    return Subtypes(summary, labelled, groups, table.feature_labels, origin, of)
+    return Subtypes(summary, labelled, groups, table.feature_labels, origin, of, members)
 
 
-def _means(values: FloatArray, codes: Any, count: int) -> FloatArray:
+def _means(values: FloatArray, codes: NDArray[Any], count: int) -> FloatArray:
     present = ~np.isnan(values)
     with np.errstate(invalid="ignore"):
         return group_sums(np.where(present, values, 0), codes, count) / group_sums(present, codes, count)
 
 
-def _correlate(samples: FloatArray, profiles: FloatArray) -> FloatArray:
-    """Pearson's r of each sample with each profile over the features that both have, or NaN."""
-    result = np.empty((len(samples), len(profiles)))
-    step = max(1, 2**18 // samples.shape[1])
-    for begin in range(0, len(samples), step):
-        block = samples[begin : begin + step]
-        complete = None if np.isnan(block).any() or np.isnan(profiles).any() else _unit_rows(block)
-        for column, profile in enumerate(profiles):
-            if complete is None:
-                products = _unit_rows(block + 0 * profile) * _unit_rows(profile + 0 * block)
-            else:
-                products = complete * _unit_rows(profile[None])
-            result[begin : begin + step, column] = products.sum(axis=1)
-    return result.clip(-1, 1)
+def _correlate_all(samples: FloatArray, profiles: FloatArray) -> FloatArray:
+    """Each sample against each profile."""
+    if np.isnan(samples).any() or np.isnan(profiles).any():
+        return np.column_stack([_correlate(samples, profile) for profile in profiles])
+    return np.asarray(np.einsum("if,pf->ip", _unit_rows(samples), _unit_rows(profiles)))
+
+
+def _correlate(first: FloatArray, second: FloatArray) -> FloatArray:
+    """Pearson's r of rows side by side, over the features that both have, or NaN."""
+    return np.asarray((_unit_rows(first + 0 * second) * _unit_rows(second + 0 * first)).sum(axis=1))
 
 
 def _unit_rows(rows: FloatArray) -> FloatArray:

@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 
 from fasthclust import _core
-from fasthclust._control import Progress
-from fasthclust._distances import Distances, Metric, Source, as_source
+from fasthclust._control import Progress, blas_threads
+from fasthclust._distances import Metric, Source, as_source
 from fasthclust._distances.stored import stored_distances
 from fasthclust._input import Axis, FloatArray, Labels, as_table, per_observation
-from fasthclust._validation.groups import whole_number
+from fasthclust._input.arguments import whole_number
+from fasthclust._validation.background import in_background
 
-# Up to this size a full decomposition is over before Ctrl-C would be missed.
 _LARGEST_DENSE = 800
+_CELLS_PER_STEP = 2**20  # Ctrl-C is heard between steps.
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,14 +88,18 @@ def principal_coordinates(source: Source, k: int, threads: int | None, progress:
     is_plain = table is not None and not table.has_missing
     if is_plain and table is not None and table.values.shape[1] <= _LARGEST_DENSE < source.size:
         # The axes are the principal components, which need no distances.
-        _core.require_memory(table.values.nbytes)
+        _core.require_memory(table.values.nbytes + 24.0 * source.size * k)
         centered = table.values - table.values.mean(axis=0)
         centered /= (unit := _largest(centered))
-        values, vectors, total = _leading_eigenpairs(centered.T @ centered, k)
-        points = centered @ vectors
+        with blas_threads(threads):
+            products = in_background(lambda: centered.T @ centered, centered.size * centered.shape[1])
+            values, vectors, total = _leading_eigenpairs(products, k, threads)
+            points = in_background(lambda: centered @ vectors, centered.size * vectors.shape[1])
     else:
-        distances = stored_distances(source, threads, progress)
-        values, vectors, total = _leading_eigenpairs(_inner_products(distances, unit := _largest(distances.values)), k)
+        # The distances and the square are held together. A full decomposition takes four squares more.
+        _core.require_memory((44.0 if _is_decomposed_in_full(source.size, k) else 12.0) * source.size**2)
+        products, unit = _inner_products(stored_distances(source, threads, progress).values, source.size)
+        values, vectors, total = _leading_eigenpairs(products, k, threads)
         points = vectors * np.sqrt(values[: vectors.shape[1]])
     k = points.shape[1]
     points *= unit * np.sign(points[np.abs(points).argmax(axis=0), np.arange(k)])
@@ -110,27 +115,38 @@ def _largest(values: FloatArray) -> float:
     return largest
 
 
-def _leading_eigenpairs(matrix: FloatArray, k: int) -> tuple[FloatArray, FloatArray, float]:
+def _is_decomposed_in_full(size: int, k: int) -> bool:
+    return size <= max(_LARGEST_DENSE, 10 * k)
+
+
+def _leading_eigenpairs(matrix: FloatArray, k: int, threads: int | None) -> tuple[FloatArray, FloatArray, float]:
     """Eigenvalues in falling order, the vectors of up to `k` positive ones, and the sum of the positive ones."""
-    if len(matrix) <= max(_LARGEST_DENSE, 2 * k):
-        values, vectors = np.linalg.eigh(matrix)
+    if _is_decomposed_in_full(len(matrix), k):
+        with blas_threads(threads):
+            values, vectors = in_background(lambda: np.linalg.eigh(matrix), len(matrix) ** 3)
     else:
         from scipy.sparse.linalg import eigsh
 
-        values, vectors = eigsh(matrix, k, which="LA", v0=np.random.default_rng(0).normal(size=len(matrix)))
+        with blas_threads(threads):
+            values, vectors = eigsh(matrix, k, which="LA", v0=np.random.default_rng(0).normal(size=len(matrix)))
     values, vectors = values[::-1], vectors[:, ::-1]
     k = min(k, int(np.count_nonzero(values > 1e-12 * values[0])))
     return values, vectors[:, :k], max(np.trace(matrix), values[values > 0].sum())
 
 
-def _inner_products(distances: Distances, unit: float) -> FloatArray:
-    """Minus half the squared distances, in this unit, with the means of the rows and the columns taken out."""
-    n = distances.n_observations
-    products = Distances(distances.values.astype(np.float64, copy=False)).square()
-    step = max(1, 2**20 // n)
-    blocks = [products[begin : begin + step] for begin in range(0, n, step)]
-    means = np.concatenate([np.square(np.divide(block, unit, out=block), out=block).mean(axis=1) for block in blocks])
+def _inner_products(distances: FloatArray, n: int) -> tuple[FloatArray, float]:
+    """Minus half the squared distances, with the means of the rows and the columns taken out, and their unit."""
+    unit = _largest(distances)
+    products = np.zeros((n, n))
+    for row, above in enumerate(np.split(distances, np.cumsum(np.arange(n - 1, 1, -1)))):
+        np.square(np.divide(above, unit, dtype=np.float64), out=products[row, row + 1 :])
+    step = max(1, _CELLS_PER_STEP // n)
+    blocks = [slice(begin, begin + step) for begin in range(0, n, step)]
+    means = np.empty(n)
+    for block in blocks:
+        products[block, : block.stop] += products[: block.stop, block].T
+        means[block] = products[block].mean(axis=1)
     offsets = means - means.mean() / 2
-    for index, block in enumerate(blocks):
-        block[:] = (offsets[index * step : (index + 1) * step, None] + offsets - block) / 2
-    return np.asarray(products)
+    for block in blocks:
+        products[block] = (offsets[block, None] + offsets - products[block]) / 2
+    return products, unit

@@ -10,10 +10,11 @@ import numpy as np
 
 from fasthclust._analysis.association import Association, Factor, adjust, as_factor, associate
 from fasthclust._analysis.scaling import Coordinates, principal_coordinates
-from fasthclust._control import Progress, Reporter
+from fasthclust._control import Progress, Reporter, blas_threads
 from fasthclust._distances import Metric, as_source
 from fasthclust._input import Axis, FloatArray, Variable, join_variable, join_variables
-from fasthclust._validation.groups import as_groups, cross_table, whole_number
+from fasthclust._input.arguments import whole_number
+from fasthclust._validation.groups import as_groups, cross_table
 from fasthclust._validation.replicates import Seed, random_source
 from fasthclust._validation.report import Report
 
@@ -36,7 +37,7 @@ class BatchScreen:
     confounded : Report
         The pairs of columns whose association is large (an effect of 0.5 or more) and significant (q < 0.05).
     crosstabs : dict of Report
-        For each categorical or date column, the counts of its levels (rows) in each cluster (columns).
+        For each column that is tested as categories, the counts of its levels (rows) in each cluster (columns).
     coordinates : Coordinates
         The principal coordinates.
     """
@@ -69,9 +70,11 @@ def batch_screen(
     """Rank the columns of a sample table by their association with clusters and with principal coordinates.
 
     Two categorical variables get Cramér's V and a chi-squared test, a categorical and a numeric one get the
-    Kruskal-Wallis test and its epsilon, and two numeric ones get Spearman's rho. Dates, as such or as ISO text, are
-    grouped by day, month or year: the finest that leaves three samples to a group on average. Each test leaves out
-    the samples that lack its values. A constant column, or one that names each sample, gets NaN and comes last.
+    Kruskal-Wallis test and its epsilon, and two numeric ones get Spearman's rho. Whole numbers that repeat, such as
+    plate numbers, are tested both ways, and the stronger result counts with its p-value doubled. Dates, as such or as
+    ISO text, are grouped by day, month or year: the finest that leaves three samples to a group on average. Each test
+    leaves out the samples that lack its values. A constant column, or one that names each sample, gets NaN and comes
+    last.
 
     Parameters
     ----------
@@ -111,7 +114,7 @@ def batch_screen(
     ]
     pairs = [(factor, target) for factor in factors for target in targets] + list(combinations(factors, 2))
     found = []
-    with Reporter(progress, "Batch screen") as report:
+    with Reporter(progress, "Batch screen") as report, blas_threads(threads):
         for pair in pairs:
             found.append(associate(*pair, random))
             report(len(found) / len(pairs))

@@ -1,26 +1,27 @@
-"""Three answers to how many clusters there are, side by side."""
+"""Four published answers to how many clusters there are, and whether they agree."""
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from fasthclust._control import Progress, Reporter
-from fasthclust._distances import Metric, as_source, metric_name
-from fasthclust._input import Axis, FloatArray, standardize
-from fasthclust._validation.clusterer import Clusterer, read_observations
+from fasthclust._control import Progress, Reporter, blas_threads
+from fasthclust._distances import Metric, as_source
+from fasthclust._input import Axis
+from fasthclust._input.arguments import whole_number
+from fasthclust._validation.clusterer import Clusterer, read_observations, require_complete
 from fasthclust._validation.gap import GapStatistic, gap_statistic
-from fasthclust._validation.lumpiness import lumpiness
-from fasthclust._validation.replicates import Seed, random_source
+from fasthclust._validation.replicates import Seed, Workers, random_source
 from fasthclust._validation.report import Report
+from fasthclust._validation.separated import FEWEST_MEMBERS, Cuts
 from fasthclust._validation.silhouettes import silhouette_widths
-from fasthclust._validation.strength import PredictionStrength, prediction_strength, strength_counts
+from fasthclust._validation.strength import PredictionStrength, most_predictable, prediction_strength, strength_counts
 
-# One cloud is lumpier than these at most about once in 200 times, and once in 20.
-_LUMPY, _LUMPY_WITH_GAP = 2.6, 1.65
-_CERTAIN_STRENGTH = 0.95
+_MOST_TRIED = 100
+_BEYOND_PEAK = 3
 _MANY_FEATURES = 10
 
 
@@ -30,36 +31,40 @@ class KChoice:
 
     Attributes
     ----------
-    k : int
-        The number of clusters, which is 1 if the data shows none.
+    k : int or None
+        The number of clusters: 1 if the data shows none, and None if the criteria conflict.
+    candidates : tuple of int
+        The numbers that they leave open, rising. It holds only `k` if that is decided.
     votes : dict
-        The k that "silhouette", "gap" and "strength" each favour.
+        The k that "silhouette", "gap", "strength" and "separation" each favour.
     table : Report
-        For each `k`: the mean `silhouette`, the `gap` and the prediction `strength`, and their standard errors.
+        For each `k`: the mean `silhouette`, the `gap` and the prediction `strength` with their standard errors, and
+        the `separation` index of the least separated pair of clusters.
     gap : GapStatistic
     strength : PredictionStrength
-    lumpiness : float
-        By how many standard deviations the data clusters better than one cloud with its covariance. It is NaN
-        where the answer does not rest on it.
     """
 
-    k: int
+    candidates: tuple[int, ...]
     votes: dict[str, int]
     table: Report
     gap: GapStatistic
     strength: PredictionStrength
-    lumpiness: float
+
+    @property
+    def k(self) -> int | None:
+        return self.candidates[0] if len(self.candidates) == 1 else None
 
     @property
     def answer(self) -> str:
+        if self.k is None:
+            return f"Undecided: {', '.join(map(str, self.candidates[:-1]))} or {self.candidates[-1]} clusters"
         if self.k == 1:
-            return "One cluster" + ", or a gradient" * (self.votes["gap"] > 1)
-        return f"{self.k} clusters" + ", weakly separated" * (self.votes["gap"] == 1)
+            return "One cluster"
+        return f"{self.k} clusters" + ", weakly separated" * (self.votes["separation"] != self.k)
 
     def __repr__(self) -> str:
         votes = ", ".join(f"{name} {k}" for name, k in self.votes.items())
-        lumps = "" if np.isnan(self.lumpiness) else f"; lumpiness {self.lumpiness:.1f}"
-        return f"{self.table!r}\n{self.answer} (votes: {votes}{lumps})"
+        return f"{self.table!r}\n{self.answer} (votes: {votes})"
 
 
 def choose_k(
@@ -77,27 +82,33 @@ def choose_k(
     threads: int | None = None,
     progress: Progress = None,
 ) -> KChoice:
-    """Judge each number of clusters by silhouette, gap statistic and prediction strength.
+    """Judge each number of clusters by silhouette, gap statistic, prediction strength and separation.
 
-    The answer is the median of the three votes if the gap statistic finds clusters: its usual choice is two standard
-    errors above k = 1, or its highest value is 1 above that and prediction strength finds clusters too.
-
-    With many features the gap both splits gradients and misses real groups. So from 10 features, its clusters need a
-    prediction strength above 0.95 or a `lumpiness` above 1.65. And with more features than observations, a lumpiness
-    above 2.6 is enough by itself, for the silhouette's number of "weakly separated" clusters.
-
-    Clusters often nest, so look at the table, or at ``plot.choose_k``, as well.
+    The answer is the k on which the separation and one other criterion agree, or else the other three. It is 1 if no
+    clusters lie apart, no other criterion shares the gap's vote, and a test does not bear that vote out either.
+    Otherwise it is undecided, as is common for clusters that nest or overlap. The manual has the whole rule, and how
+    often it is right.
 
     Parameters
     ----------
     data : table
         Observations without missing values.
+    max_k : int, optional
+        The largest k to try. By default the search starts with 10, and goes on while a criterion still rises, up to a
+        third of the observations or 100.
     replicates : int
         The number of uniform data sets, and of splits into halves.
-    method, metric, max_k, seed, n_jobs
+    method, metric, seed, n_jobs
         As in `gap_statistic`.
     of, scale, label_column, threads, progress
         As in `hclust`.
+
+    References
+    ----------
+    See `silhouette`, `gap_statistic`, `prediction_strength` and `significance`, and for the separation index:
+
+    Qiu and Joe (2006). Separation index and partial membership for clustering. Computational Statistics and Data
+    Analysis 50:585.
 
     Examples
     --------
@@ -107,61 +118,78 @@ def choose_k(
     >>> choose_k(noise + np.repeat([[0, 0], [9, 0], [0, 9]], 20, axis=0), max_k=5, replicates=20).k
     3
     """
-    random = random_source(seed)
+    replicates, random = whole_number(replicates, "replicates", 2), random_source(seed)
+    clusterer, workers = Clusterer(method, metric, threads), Workers(n_jobs, threads)
     table = read_observations(data, metric, of, scale, label_column, "choose_k simulates features")
-    ks = strength_counts(max_k, len(table.values))
-    shared: dict[str, Any] = {
-        "max_k": ks[-1],
-        "replicates": replicates,
-        "seed": random,
-        "n_jobs": n_jobs,
-        "threads": threads,
-    }
-    with Reporter(progress, "Choosing k") as report:
-        gap = gap_statistic(table, method, metric, progress=lambda share: report(0.4 * share), **shared)
-        strength = prediction_strength(
-            table, method, metric, progress=lambda share: report(0.4 + 0.4 * share), **shared
-        )
-        codes = Clusterer(method, metric, threads)(table, ks, random)
-        widths = silhouette_widths(as_source(table, metric, threads=threads), codes, threads, False)[0].mean(axis=1)
-        gap_vote, lumps = _gap_vote(gap, strength), np.nan
-        if _is_in_doubt(gap_vote, strength, *table.values.shape):
-            values = _as_measured(table.values, metric)
-            lumps = lumpiness(values, random, n_jobs, threads, lambda share: report(0.8 + 0.2 * share))
-    votes = {
-        "silhouette": ks[np.nan_to_num(widths, nan=-2).argmax()],
-        "gap": gap_vote,
-        "strength": strength.k,
-    }
+    require_complete(table, "choose_k")
+    count = len(table.values)
+    last = strength_counts(max_k, count)[-1]
+    limit = max_k or max(last, min(count // FEWEST_MEMBERS, most_predictable(count), _MOST_TRIED))
+    shared: dict[str, Any] = {"replicates": replicates, "seed": random, "n_jobs": n_jobs, "threads": threads}
+    with Reporter(progress, "Choosing k") as report, blas_threads(threads):
+        # The separation needs no resampling, so it looks all the way, and the others follow it.
+        cuts = Cuts(table, clusterer, limit, random, workers)
+        separated = cuts.most_separated()
+        last, done = min(max(last, separated + _BEYOND_PEAK), limit), 0.1
+        while True:
+            step = 0.4 * (1 - done)
+            gap = gap_statistic(table, method, metric, max_k=last, progress=_part(report, done, step), **shared)
+            strength = prediction_strength(
+                table, method, metric, max_k=last, progress=_part(report, done + step, step), **shared
+            )
+            source = as_source(table, metric, threads=threads, progress=False)
+            widths = silhouette_widths(source, cuts.codes[:last], threads, False)[0].mean(axis=1)
+            votes = {
+                "silhouette": int(np.nan_to_num(widths, nan=-2).argmax()) + 1,
+                "gap": _gap_vote(gap),
+                "strength": strength.k,
+                "separation": separated,
+            }
+            votes = {name: cuts.without_outliers(k) for name, k in votes.items()}
+            if last == limit or not _still_rises(votes, last):
+                break
+            last, done = min(2 * last, limit), done + 2 * step
+        candidates = _candidates(votes, cuts, table.values.shape[1])
     summary = Report(
-        k=np.array(ks),
+        k=gap.table["k"],
         silhouette=widths,
         gap=gap.table["gap"],
         gap_se=gap.table["se"],
         strength=strength.table["strength"],
         strength_se=strength.table["se"],
+        separation=cuts.separations[:last],
     )
-    if gap_vote == 1:
-        k = votes["silhouette"] if lumps > _LUMPY else 1
-    else:
-        k = 1 if lumps < _LUMPY_WITH_GAP else sorted(votes.values())[1]
-    return KChoice(k, votes, summary, gap, strength, lumps)
+    return KChoice(candidates, votes, summary, gap, strength)
 
 
-def _is_in_doubt(gap_vote: int, strength: PredictionStrength, count: int, features: int) -> bool:
-    if features < _MANY_FEATURES:
-        return False
-    return features > count if gap_vote == 1 else bool(strength.table["strength"][1:].max() <= _CERTAIN_STRENGTH)
+def _part(report: Reporter, begin: float, length: float) -> Progress:
+    return lambda share: report(begin + length * share)
 
 
-def _as_measured(values: FloatArray, metric: Metric) -> FloatArray:
-    """Without the level and the spread of each observation, if the metric is blind to them."""
-    by_shape = metric_name(metric) in ("correlation", "spearman", "cosine")
-    return np.nan_to_num(standardize(values.T).T) if by_shape else values
+def _still_rises(votes: dict[str, int], last: int) -> bool:
+    """The gap and the silhouette each drift upwards in some noise, so one of them alone does not count."""
+    at_end = {name for name, k in votes.items() if k >= last - 1}
+    return bool(at_end - {"gap", "silhouette"}) or len(at_end) == 2
 
 
-def _gap_vote(gap: GapStatistic, strength: PredictionStrength) -> int:
-    rise = gap.table["gap"] - gap.table["gap"][0]
-    if rise[gap.k - 1] > 2 * gap.table["se"][gap.k - 1]:
-        return gap.k
-    return gap.choose("globalSEmax") if rise.max() > 1 and strength.k > 1 else 1
+def _gap_vote(gap: GapStatistic) -> int:
+    """Tibshirani's rule stops at the first plateau, which may come long before the peak."""
+    k, values = gap.choose("globalSEmax"), gap.table["gap"]
+    return k if values[k - 1] - values[0] > 2 * gap.table["se"][k - 1] else 1
+
+
+def _candidates(votes: dict[str, int], cuts: Cuts, features: int) -> tuple[int, ...]:
+    tally, separated, gap = Counter(votes.values()), votes["separation"], votes["gap"]
+    if separated > 1 and tally[separated] > 1:
+        return (separated,)
+    if separated > 1:
+        k, supporters = tally.most_common(1)[0]
+        return (k,) if supporters > 2 else tuple(sorted(tally))
+    if gap > 1 and tally[gap] > 1:
+        # With many features all three also split a gradient.
+        return (gap,) if tally[gap] > 2 and features < _MANY_FEATURES else tuple(sorted(tally))
+    # Alone, the gap also splits skewed and long clouds, and the silhouette splits anything.
+    claimed = gap if gap > 1 else votes["silhouette"]
+    if claimed == 1 or not cuts.is_significant_without_skew(claimed):
+        return (1,)
+    return tuple(sorted(tally))

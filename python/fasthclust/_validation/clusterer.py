@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,8 +14,8 @@ from fasthclust._clustering.hclust import hclust
 from fasthclust._clustering.methods import r_method
 from fasthclust._distances import Distances, Metric, dist, metric_name
 from fasthclust._input import Axis, FloatArray, Table, as_table
+from fasthclust._input.arguments import whole_number
 from fasthclust._input.resemblance import matrix_kind
-from fasthclust._validation.groups import whole_number
 
 _USUAL_MAX_K = 10
 
@@ -45,6 +46,22 @@ class Clusterer:
         return metric_name(self.metric) == "euclidean"
 
     @property
+    def ignores_rotation(self) -> bool:
+        return self.is_tree and self.is_euclidean
+
+    def refuse_unused_metric(self) -> None:
+        """For callers that have no other use for the metric than to pass it to the method."""
+        if not (self.is_euclidean or self.is_tree or self._takes_distances):
+            raise ValueError(
+                f"metric={self.metric!r} would have no effect, since this method is given the observations. "
+                'Leave it out, or use a linkage method or an estimator whose own metric is "precomputed".'
+            )
+
+    @property
+    def _takes_distances(self) -> bool:
+        return self._is_estimator and self.method.get_params().get("metric") == "precomputed"
+
+    @property
     def _is_estimator(self) -> bool:
         return hasattr(self.method, "fit_predict") and hasattr(self.method, "get_params")
 
@@ -53,7 +70,7 @@ class Clusterer:
         if self.is_tree:
             tree = hclust(data, self.method, self.metric, threads=self.threads, progress=False)
             return np.asarray(tree.cut(k=list(ks), progress=False) - 1).T
-        if self._is_estimator and self.method.get_params().get("metric") == "precomputed":
+        if self._takes_distances:
             values = np.asarray(dist(data, self.metric, threads=self.threads, progress=False).square())
         else:
             values = data.values if isinstance(data, Table) else data
@@ -65,7 +82,8 @@ class Clusterer:
 
     def _fit(self, values: FloatArray, k: int, random: np.random.Generator) -> NDArray[Any]:
         fit = self._estimator(k, random).fit_predict if self._is_estimator else lambda x: self.method(x, k)
-        clusters = np.asarray(fit(values.copy()))
+        with _openmp_threads(self.threads):
+            clusters = np.asarray(fit(values.copy()))
         if clusters.shape != (len(values),):
             raise ValueError(
                 f"method must give a cluster for each of {len(values):,} rows, but gave shape {clusters.shape}."
@@ -87,6 +105,16 @@ class Clusterer:
         )
 
 
+def _openmp_threads(threads: int | None) -> AbstractContextManager[Any]:
+    """Estimators such as k-means have threads of their own."""
+    if threads is None:
+        return nullcontext()
+    from threadpoolctl import threadpool_limits
+
+    limits: AbstractContextManager[Any] = threadpool_limits(threads, user_api="openmp")
+    return limits
+
+
 def read_observations(data: Any, metric: Metric, of: Axis, scale: bool, label_column: Any, why: str) -> Table:
     """The table that is to be resampled, without features that have no values, as constant ones once scaled."""
     if isinstance(data, Distances):
@@ -103,6 +131,12 @@ def read_observations(data: Any, metric: Metric, of: Axis, scale: bool, label_co
     if not len(kept):
         raise ValueError("Every feature is missing" + (" or constant." if scale else "."))
     return as_table(table._replace(values=table.values[:, kept], feature_labels=None))
+
+
+def require_complete(table: Table, who: str) -> None:
+    if table.has_missing:
+        lacking = table.name(np.isnan(table.values).any(axis=1))
+        raise ValueError(f"{who} needs complete data, but values are missing in {lacking}. Drop or impute them.")
 
 
 def cluster_counts(max_k: int | None, count: int, most: int, why: str) -> range:

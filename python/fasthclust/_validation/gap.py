@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fasthclust._control import Progress
+from fasthclust._control import Progress, blas_threads
 from fasthclust._distances import Metric, as_source
 from fasthclust._input import Axis, FloatArray, Table
-from fasthclust._validation.clusterer import Clusterer, cluster_counts, read_observations
+from fasthclust._input.arguments import whole_number
+from fasthclust._validation.clusterer import Clusterer, cluster_counts, read_observations, require_complete
 from fasthclust._validation.components import principal_components
-from fasthclust._validation.groups import group_sums, whole_number
-from fasthclust._validation.replicates import Seed, random_source, run_replicates
+from fasthclust._validation.groups import squares_within_each
+from fasthclust._validation.replicates import Seed, Workers, random_source
 from fasthclust._validation.report import Report
 from fasthclust._validation.silhouettes import separate
 
@@ -66,19 +66,13 @@ class _Dispersion:
         codes = self.clusterer(data, self.ks, random)
         if self.clusterer.is_euclidean and self.power == 2:
             values = data.values if isinstance(data, Table) else data
-            totals = np.array([_squares_within(values, own) / 2 for own in codes])
+            totals = squares_within_each(values, codes) / 2
         else:
-            source = as_source(data, self.clusterer.metric)
+            source = as_source(data, self.clusterer.metric, threads=self.clusterer.threads, progress=False)
             sizes = np.array([np.bincount(own)[own] for own in codes])
             totals = (separate(source, codes, self.clusterer.threads).within * (1 - 1 / sizes)).sum(axis=1) / 4
         with np.errstate(divide="ignore"):
             return np.asarray(np.log(np.where(totals > 1e-24 * totals[0], totals, 0)))
-
-
-def _squares_within(values: FloatArray, codes: NDArray[np.intp]) -> float:
-    sizes = np.bincount(codes)
-    residuals = values - (group_sums(values, codes, len(sizes)) / sizes[:, None])[codes]
-    return float(np.einsum("ij,ij->", residuals, residuals))
 
 
 @dataclass(frozen=True)
@@ -105,7 +99,7 @@ def gap_statistic(
     max_k: int | None = None,
     replicates: int = 100,
     reference: Literal["pca", "box"] = "pca",
-    power: Literal[1, 2] = 2,
+    power: Literal[1, 2] | None = None,
     of: Axis = "rows",
     scale: bool = False,
     label_column: Any = None,
@@ -132,9 +126,9 @@ def gap_statistic(
         The number of uniform data sets.
     reference : {"pca", "box"}
         Whether the sides of their box follow the principal components or the features.
-    power : {2, 1}
-        Euclidean distances are squared, as in the paper, or not, as R's ``clusGap`` has it by default.
-        Other metrics are summed as they are.
+    power : {2, 1}, optional
+        Euclidean distances are squared by default, as in the paper, or not, as R's ``clusGap`` has it.
+        Other metrics are summed as they are, and refuse 2.
     seed : int, Generator or None
         One seed gives one result, on any backend and any number of workers.
     n_jobs : int, optional
@@ -156,24 +150,27 @@ def gap_statistic(
     """
     if reference not in ("pca", "box"):
         raise ValueError(f'reference must be "pca" or "box", not {reference!r}.')
-    if power not in (1, 2):
+    clusterer, workers = Clusterer(method, metric, threads), Workers(n_jobs, threads)
+    if power not in (None, 1, 2):
         raise ValueError(f"power must be 1 or 2, not {power!r}.")
+    if power == 2 and not clusterer.is_euclidean:
+        raise ValueError(
+            f"power=2 squares Euclidean distances, but metric={metric!r} is summed as it is. Leave it out."
+        )
     replicates, random = whole_number(replicates, "replicates", 2), random_source(seed)
     table = read_observations(data, metric, of, scale, label_column, "The gap statistic simulates features")
+    require_complete(table, "The gap statistic")
     values = table.values
-    if table.has_missing:
-        lacking = table.name(np.isnan(values).any(axis=1))
-        raise ValueError(
-            f"The gap statistic needs complete data, but values are missing in {lacking}. Drop or impute them."
-        )
     ks = cluster_counts(max_k, len(values), len(values) - 1, "the gap statistic needs a cluster of two")
-    dispersion = _Dispersion(Clusterer(method, metric, threads), ks, power)
-    observed = dispersion(table, random)
+    dispersion = _Dispersion(clusterer, ks, power or 2)
+    with blas_threads(threads):
+        observed = dispersion(table, random)
     if not np.isfinite(observed[0]):
         raise ValueError("The observations are all the same, or too large or small to square. Check or rescale them.")
 
-    job = _reference_of(values, reference, dispersion)
-    simulated = np.array(run_replicates(job, range(replicates), random, n_jobs, progress, "Gap statistic"))
+    with blas_threads(threads):
+        job = _reference_of(values, reference, dispersion)
+    simulated = np.array(workers.run(job, range(replicates), random, progress, "Gap statistic"))
     if not np.isfinite(simulated).all():
         raise ValueError(f"Uniform data has no spread under metric={metric!r}, so the gap statistic cannot use it.")
     expected, se = simulated.mean(axis=0), simulated.std(axis=0, ddof=1) * np.sqrt(1 + 1 / replicates)
@@ -183,12 +180,7 @@ def gap_statistic(
 def _reference_of(values: FloatArray, reference: str, dispersion: _Dispersion) -> _Reference:
     if reference == "box":
         return _Reference(dispersion, len(values), values.min(axis=0), values.max(axis=0))
-    center = values.mean(axis=0)
-    scores, axes = principal_components(values - center)
+    scores, axes, center = principal_components(values)
     box = dispersion, len(values), scores.min(axis=0), scores.max(axis=0)
     # A Euclidean tree is the same after any rotation, and a wide table has far fewer components than features.
-    return (
-        _Reference(*box)
-        if dispersion.clusterer.is_tree and dispersion.clusterer.is_euclidean
-        else _Reference(*box, axes, center)
-    )
+    return _Reference(*box) if dispersion.clusterer.ignores_rotation else _Reference(*box, axes, center)

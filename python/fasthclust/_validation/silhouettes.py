@@ -14,7 +14,7 @@ from fasthclust._control import Progress, Reporter, thread_count
 from fasthclust._distances import Metric, Source, as_source
 from fasthclust._input import Axis, FloatArray, Labels, Variable, join_variable, join_variables, per_observation
 from fasthclust._input.kinds import is_frame, is_pandas
-from fasthclust._validation.groups import as_groups
+from fasthclust._validation.groups import as_groups, common_cells
 
 _SERIES_NAMES = ("width", "neighbor", "cluster")
 
@@ -146,8 +146,6 @@ def silhouette_widths(
 
 def separate(source: Source, codes: NDArray[Any], threads: int | None, progress: Progress = False) -> Separation:
     """One pass over the distances for all the rows of `codes`, in which -1 is no cluster."""
-    cells = np.zeros(source.size, dtype=np.int64)
-    for own in codes:
-        _, first, cells = np.unique(cells * (source.size + 1) + own + 1, return_index=True, return_inverse=True)
+    cells, clusters = common_cells(codes)
     with Reporter(progress, "Silhouette") as report, source:
-        return Separation(*_core.separation(source.native, cells, codes[:, first], thread_count(threads), report))
+        return Separation(*_core.separation(source.native, cells, clusters, thread_count(threads), report))

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from fasthclust._control import Progress
 from fasthclust._distances import Metric, as_source
 from fasthclust._input import Axis, FloatArray, Table, take_labels
+from fasthclust._input.arguments import number_between, whole_number
 from fasthclust._validation.clusterer import Clusterer, cluster_counts, read_observations
-from fasthclust._validation.groups import cross_table, group_sums, whole_number
-from fasthclust._validation.replicates import Seed, random_source, run_replicates
+from fasthclust._validation.groups import cross_table, group_sums
+from fasthclust._validation.replicates import Seed, Workers, random_source
 from fasthclust._validation.report import Report
 from fasthclust._validation.silhouettes import separate
 
@@ -74,7 +75,8 @@ class _Split:
         groups = codes if self.classify == "average" else np.arange(len(train))[None]
         partitions = np.full((len(groups), len(values)), -1)
         partitions[:, train] = groups
-        nearest = separate(as_source(self.table, self.clusterer.metric), partitions, self.clusterer.threads).neighbor
+        source = as_source(self.table, self.clusterer.metric, threads=self.clusterer.threads, progress=False)
+        nearest = separate(source, partitions, self.clusterer.threads).neighbor
         return nearest[:, test] if self.classify == "average" else codes[:, nearest[0, test]]
 
 
@@ -142,21 +144,26 @@ def prediction_strength(
     >>> prediction_strength(x, max_k=5, replicates=10).k
     3
     """
-    if not 0 < cutoff < 1:
-        raise ValueError(f"cutoff must lie between 0 and 1, not {cutoff!r}.")
+    cutoff, workers = number_between(cutoff, "cutoff", 0, 1, inclusive=False), Workers(n_jobs, threads)
     replicates, random = whole_number(replicates, "replicates", 2), random_source(seed)
     table = read_observations(data, metric, of, scale, label_column, "Prediction strength clusters halves of the data")
     ks = strength_counts(max_k, len(table.values))
     clusterer = Clusterer(method, metric, threads)
     job = _Split(table, clusterer, ks, _classifier(classify, clusterer, table))
-    splits = np.array(run_replicates(job, range(replicates), random, n_jobs, progress, "Prediction strength"))
+    splits = np.array(workers.run(job, range(replicates), random, progress, "Prediction strength"))
     strength, se = splits.mean(axis=0), splits.std(axis=0, ddof=1) / np.sqrt(replicates)
     best = ks[np.flatnonzero(strength > cutoff)[-1]]
     return PredictionStrength(best, Report(k=np.array(ks), strength=strength, se=se), splits, cutoff)
 
 
+def most_predictable(count: int) -> int:
+    return count // 2 - 1
+
+
 def strength_counts(max_k: int | None, count: int) -> range:
-    return cluster_counts(max_k, count, count // 2 - 1, "prediction strength needs a cluster of two in each half")
+    return cluster_counts(
+        max_k, count, most_predictable(count), "prediction strength needs a cluster of two in each half"
+    )
 
 
 def _classifier(classify: Classifier | None, clusterer: Clusterer, table: Table) -> Classifier:
@@ -164,6 +171,8 @@ def _classifier(classify: Classifier | None, clusterer: Clusterer, table: Table)
         raise ValueError(f'classify must be "centroid", "average" or "nearest", not {classify!r}.')
     if classify == "centroid" and table.has_missing:
         raise ValueError('classify="centroid" needs complete data. Use classify="average", or impute what is missing.')
+    if classify == "centroid":
+        clusterer.refuse_unused_metric()
     if classify is not None:
         return classify
     if clusterer.method == "single":

@@ -17,14 +17,15 @@ from fasthclust._control import Progress, thread_count
 from fasthclust._distances import Metric, metric_name
 from fasthclust._distances.rescaling import rescale
 from fasthclust._distances.weights import variances
-from fasthclust._input import Axis, FloatArray, Table, per_observation
+from fasthclust._input import Axis, FloatArray, Table
+from fasthclust._input.arguments import number_between, whole_number
 from fasthclust._tree import Tree
 from fasthclust._tree.comparing import shared_merges
 from fasthclust._validation.clusterer import read_observations
-from fasthclust._validation.groups import whole_number
+from fasthclust._validation.groups import number_branches
 from fasthclust._validation.multiscale import fit_scales
 from fasthclust._validation.ranks import MOST_DRAWS, SortedRows
-from fasthclust._validation.replicates import Seed, random_source, run_replicates
+from fasthclust._validation.replicates import Seed, Workers, random_source
 from fasthclust._validation.report import Report
 
 _SCALES = (0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4)
@@ -69,18 +70,15 @@ class BranchSupport:
         """The bootstrap probability of each branch, read from the fitted curve at scale 1."""
         return self.table["bp"]
 
-    def clusters(self, level: float = 0.95) -> Any:
-        """The largest branches below the root whose AU is at least `level`, numbered from the left; 0 elsewhere."""
-        if not 0 <= level <= 1:
-            raise ValueError(f"level is a probability, from 0 to 1, and cannot be {level!r}.")
-        count = len(self.tree)
-        begins, sizes = self.tree.nodes.begins(), self.tree.nodes.sizes()
-        clusters, end, number = np.zeros(count, dtype=np.int64), 0, 0
-        for node in sorted(count + np.flatnonzero(self.au[:-1] >= level), key=lambda node: (begins[node], -node)):
-            if begins[node] >= end:
-                end, number = begins[node] + sizes[node], number + 1
-                clusters[self.tree.order[begins[node] : end]] = number
-        return per_observation(clusters, self.tree.labels, "cluster")
+    def clusters(self, level: float = 0.95, *, min_bp: float = 0.5) -> Any:
+        """The largest supported branches below the root, numbered from the left; 0 elsewhere.
+
+        A branch needs an AU of at least `level` and a BP of at least `min_bp`: by default it must recur in most
+        replicates. AU alone, as in R's ``pvpick``, is high for many branches of pure noise that hardly ever recur.
+        """
+        level, min_bp = number_between(level, "level", 0, 1), number_between(min_bp, "min_bp", 0, 1)
+        supported = (self.au >= level) & (self.bp >= min_bp)
+        return number_branches(self.tree, len(self.tree) + np.flatnonzero(supported[:-1]))
 
 
 @dataclass(frozen=True)
@@ -175,12 +173,13 @@ def bootstrap(
     array([1, 1, 1, 2, 2, 2])
     """
     replicates, random = whole_number(replicates, "replicates", 1), random_source(seed)
+    workers = Workers(n_jobs, threads)
     table = read_observations(data, metric, of, scale, label_column, "The bootstrap resamples features")
     sizes = _sample_sizes(scales, table.values.shape[1])
     tree = hclust(table, method, metric, threads=threads, progress=False)
     job, step = _plan(table, Tree(tree.Z), method, metric, threads)
     tasks = [(min(step, replicates - done), size) for size in sizes.tolist() for done in range(0, replicates, step)]
-    found = run_replicates(job, tasks, random, n_jobs, progress, "Bootstrap")
+    found = workers.run(job, tasks, random, progress, "Bootstrap")
     counts = np.reshape(found, (len(sizes), -1, len(tree) - 1)).sum(axis=1).T
     usable = counts[-1]
     if usable.min() < replicates / 2:

@@ -2,11 +2,13 @@
 
 from fasthclust.plot._bootstrap import bootstrap
 from fasthclust.plot._choose_k import choose_k
+from fasthclust.plot._consensus import consensus, consensus_matrix
 from fasthclust.plot._dendrogram import dendrogram
 from fasthclust.plot._heatmap import heatmap, heatmaps
 from fasthclust.plot._mds import mds
 from fasthclust.plot._modules import modules, scale_free_fit
 from fasthclust.plot._results import Dendrogram, Heatmap, Heatmaps, Tanglegram, save
+from fasthclust.plot._significance import significance
 from fasthclust.plot._silhouette import silhouette
 from fasthclust.plot._tanglegram import tanglegram
 
@@ -17,6 +19,8 @@ __all__ = [
     "Tanglegram",
     "bootstrap",
     "choose_k",
+    "consensus",
+    "consensus_matrix",
     "dendrogram",
     "heatmap",
     "heatmaps",
@@ -24,6 +28,7 @@ __all__ = [
     "modules",
     "save",
     "scale_free_fit",
+    "significance",
     "silhouette",
     "tanglegram",
 ]
