@@ -1,4 +1,4 @@
-"""Batch effects: do the clusters follow the biology, or the month in which the samples were processed?
+"""Batch effects: do the clusters follow the biology, or the date, plate or lab at which the samples were processed?
 
 Without arguments it runs on simulated arrays.
 """
@@ -27,38 +27,45 @@ def simulate() -> tuple[pd.DataFrame, pd.DataFrame]:
     return pd.DataFrame(values, columns=sheet.index), sheet
 
 
-def read_dates(column: pd.Series, pattern: str) -> pd.Series:
-    dates = pd.to_datetime(column.astype("string"), format=pattern, errors="coerce")
+def read_batches(column: pd.Series, pattern: str | None) -> pd.Series:
+    """Dates if the column is in the given form, or in year-month-day. Anything else names batches, even numbers."""
+    text = column.astype("string")
+    if pattern is None and not text.dropna().str.match(r"\d{4}-\d\d-\d\d").all():
+        return column.astype("category")
+    dates = pd.to_datetime(text, format=pattern or "ISO8601", errors="coerce")
     if len(odd := column[dates.isna() & column.notna()]):
-        sys.exit(f"'{odd.iloc[0]}' in column {column.name!r} is not a date in the form {pattern}. Set --date-format.")
+        sys.exit(f"'{odd.iloc[0]}' in column {column.name!r} is not a date in the form {pattern or 'year-month-day'}.")
     return dates
 
 
-parser = command_line(__doc__, "the date of processing")
-parser.add_argument("--date-format", default="ISO8601", help="such as %%d/%%m/%%Y, if not year-month-day")
+parser = command_line(__doc__, "the batch: a date, a name or a number")
+parser.add_argument("--date-format", help="such as %%d/%%m/%%Y, for dates that are not year-month-day")
 parser.add_argument("-k", type=int, default=3, help="the number of clusters")
 args = parser.parse_args()
 if args.tables or args.samples:
     (expression,), sheet = read_study(args)
-    dates = read_dates(chosen_column(sheet, args.column), args.date_format)
-    sheet[dates.name], title = dates, None
+    batch, title = read_batches(chosen_column(sheet, args.column), args.date_format), None
+    sheet[batch.name] = batch
 else:
     expression, sheet = simulate()
-    dates, title = sheet["date"], "Simulated arrays"
-month = dates.dt.strftime("%Y-%m").rename("month")
+    batch, title = sheet["date"], "Simulated arrays"
+groups = batch
+if batch.dtype.kind == "M":
+    months = batch.dt.strftime("%Y-%m").rename("month")
+    groups = (months if months.nunique() > 1 else batch.dt.strftime("%Y-%m-%d")).astype("category")
 
 distances = fh.dist(expression, of="columns")
 screen = fh.batch_screen(distances, fh.hclust(distances, "ward.D2").cut(k=args.k), sheet)
-print(screen, screen.crosstabs.get(dates.name, ""), "Confounded:", screen.confounded, sep="\n\n")
+print(screen, screen.crosstabs.get(batch.name, ""), "Confounded:", screen.confounded, sep="\n\n")
 
 components = screen.coordinates.points.iloc[:, :4]
 figure, axes = plt.subplots(1, components.shape[1], figsize=(9, 2.6), dpi=110, layout="constrained", squeeze=False)
 for ax, name, share in zip(axes[0], components, screen.coordinates.explained, strict=False):
-    points = pd.concat([month, components[name]], axis=1).dropna().sort_values("month")
-    ax.plot(points["month"], points[name], "o", alpha=0.6)
+    ax.plot(groups.cat.codes[groups.notna()], components[name][groups.notna()], "o", alpha=0.6)
+    ax.set_xticks(range(len(groups.cat.categories)), groups.cat.categories, parse_math=False)
     ax.set_title(f"{name} ({share:.0%})")
     ax.margins(x=0.25)
     ax.tick_params(axis="x", rotation=90)
 figure.suptitle(title or "")
 save(figure, args, "batch_components")
-save(fh.plot.mds(screen.coordinates, color_by=month, title=title).figure, args, "batch_mds")
+save(fh.plot.mds(screen.coordinates, color_by=groups, title=title).figure, args, "batch_mds")

@@ -35,24 +35,39 @@ def joint_nmf(blocks: list[np.ndarray], k: int) -> tuple[np.ndarray, np.ndarray]
     return factors / factors.max(), factors.argmax(axis=1)
 
 
-def latent_factors(blocks: list[np.ndarray], k: int, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """k-means on Gaussian factors with a noise variance for each feature: iCluster without its lasso."""
-    factors = FactorAnalysis(count, svd_method="lapack").fit_transform(np.hstack(blocks))
-    return factors, KMeans(k, n_init=10, random_state=0).fit_predict(factors)
-
-
-def multiple_factor_analysis(blocks: list[np.ndarray], k: int, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """k-means on the principal components of the blocks, each divided by its own first singular value."""
+def side_by_side(blocks: list[np.ndarray]) -> np.ndarray:
+    """Each block centred and divided by its own first singular value, so that none dominates."""
     centered = [block - block.mean(axis=0) for block in blocks]
-    factors = PCA(count, svd_solver="full").fit_transform(
-        np.hstack([block / np.linalg.norm(block, 2) for block in centered])
-    )
+    return np.hstack([block / np.linalg.norm(block, 2) for block in centered])
+
+
+def factor_count(features: np.ndarray) -> int:
+    """Horn's parallel analysis (1965, Psychometrika 30:179): the leading components that beat shuffled features."""
+    random = np.random.default_rng(0)
+    shuffled = [np.linalg.svd(random.permuted(features, axis=0), compute_uv=False) for _ in range(40)]
+    is_real = np.linalg.svd(features, compute_uv=False) > np.quantile(shuffled, 0.95, axis=0)
+    return max(1, int(np.cumprod(is_real).sum()))
+
+
+def latent_factors(blocks: list[np.ndarray], k: int, count: int | None) -> tuple[np.ndarray, np.ndarray]:
+    """k-means on a Gaussian factor model with a noise variance for each feature: iCluster without its lasso."""
+    features = side_by_side(blocks)
+    model = FactorAnalysis(count or factor_count(features), svd_method="lapack")
+    factors = model.fit_transform(features)
+    # All factors have one variance, so the weak would drown the strong. The features that they predict do not.
+    return factors, KMeans(k, n_init=10, random_state=0).fit_predict(factors @ model.components_)
+
+
+def multiple_factor_analysis(blocks: list[np.ndarray], k: int, count: int | None) -> tuple[np.ndarray, np.ndarray]:
+    """k-means on the principal components of the blocks."""
+    features = side_by_side(blocks)
+    factors = PCA(count or factor_count(features), svd_solver="full").fit_transform(features)
     return factors, KMeans(k, n_init=10, random_state=0).fit_predict(factors)
 
 
 parser = command_line(__doc__, "the known subtype")
 parser.add_argument("-k", type=int, help="the number of clusters; by default, that of the subtypes")
-parser.add_argument("--factors", type=int, help="the number of factors for k-means; by default k - 1, as in iCluster")
+parser.add_argument("--factors", type=int, help="the number of factors for k-means; by default, by parallel analysis")
 args = parser.parse_args()
 if args.tables or args.samples:
     tables, sheet = read_study(args, several=True)
@@ -61,15 +76,15 @@ else:
     tables, subtype = simulate()
 blocks = [require_complete(table)[table.nunique(axis=1).to_numpy() > 1].to_numpy().T for table in tables]
 k, known = args.k or max(subtype.nunique(), 2), subtype.notna()
-count = args.factors or k - 1  # the centres of k clusters span k - 1 dimensions
 
 for name, title, (factors, codes) in (
     ("nmf", "Joint NMF", joint_nmf(blocks, k)),
-    ("latent", "Gaussian latent factors", latent_factors(blocks, k, count)),
-    ("mfa", "Multiple factor analysis", multiple_factor_analysis(blocks, k, count)),
+    ("latent", "Gaussian latent factors", latent_factors(blocks, k, args.factors)),
+    ("mfa", "Multiple factor analysis", multiple_factor_analysis(blocks, k, args.factors)),
 ):
     clusters = pd.Series(codes + 1, subtype.index, name="cluster")
-    print(f"\n{title}: adjusted Rand index {adjusted_rand_score(subtype[known], clusters[known]):.2f}")
+    agreement = adjusted_rand_score(subtype[known], clusters[known])
+    print(f"\n{title}: adjusted Rand index {agreement:.2f}, from {factors.shape[1]} factors")
     print(pd.crosstab(subtype, clusters))
     heatmap = fh.plot.heatmap(
         pd.DataFrame(factors.T, columns=subtype.index).rename(index=lambda row: f"factor {row + 1}"),
@@ -79,6 +94,6 @@ for name, title, (factors, codes) in (
         col_labels=False,
         title=title,
         value_label="score",
-        size=(6, 1),
+        size=(6, max(1, 0.14 * factors.shape[1])),
     )
     save(heatmap.figure, args, f"omics_{name}")

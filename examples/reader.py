@@ -55,6 +55,11 @@ def require_complete(table: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
+def most_variable(table: pd.DataFrame, count: int) -> pd.DataFrame:
+    spread = table.std(axis=1).reset_index(drop=True)
+    return table.iloc[spread[spread > 0].nlargest(count).index]
+
+
 def save(figure, args: argparse.Namespace, name: str) -> None:
     args.out.mkdir(parents=True, exist_ok=True)
     figure.savefig(args.out / f"{name}.png")

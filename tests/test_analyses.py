@@ -1,4 +1,4 @@
-"""The five analyses in examples/, on their own data and on a user's files."""
+"""The analyses in examples/, on their own data and on a user's files."""
 
 import gzip
 import importlib
@@ -45,6 +45,7 @@ def files(tmp_path):
     names = [f"{number:03}" for number in range(12)]
     pd.DataFrame(random.negative_binomial(50, 50 / (50 + mean)), columns=names).to_csv(tmp_path / "table.csv")
     sheet = pd.DataFrame({"kind": np.array(["x", "y"])[group], "day": [f"13/0{g + 1}/2024" for g in group]}, names)
+    sheet = sheet.assign(plate=7 + 2 * group, months=np.arange(12) + 20 * group + 1, event=1)
     sheet.sample(frac=1, random_state=0).to_csv(tmp_path / "sheet.tsv", sep="\t")
     return tmp_path / "table.csv", "--samples", tmp_path / "sheet.tsv"
 
@@ -56,7 +57,8 @@ def files(tmp_path):
         ("tissues", r"\nWard +0\.87 "),
         ("tumour_subtypes", r"\nleukemia( +0)+ +6( +0)+\n"),
         ("batch_effects", r"confounded_with\n +date +date, by \w+ .* disease\n"),
-        ("multi_omics", r"Multiple factor analysis: adjusted Rand index (1\.00|0\.9)"),
+        ("survival", r"2 subtypes; log-rank p = [\d.]+e-0\d in 295"),
+        ("multi_omics", r"Multiple factor analysis: adjusted Rand index (1\.00|0\.9\d), from 2 factors"),
     ],
 )
 def test_an_analysis_finds_what_its_own_data_holds(run, name, finding):
@@ -71,6 +73,9 @@ def test_an_analysis_finds_what_its_own_data_holds(run, name, finding):
         ("tissues", "--column kind", r"\nPAM +1\.0 "),
         ("tumour_subtypes", "--column kind", r"\nx +6 +0\ny +0 +6"),
         ("batch_effects", "--column day --date-format %d/%m/%Y -k 2", r"2024-01-13 +6 +0\n2024-02-13 +0 +6"),
+        ("batch_effects", "--column kind -k 2", r"x +6 +0\n +y +0 +6"),
+        ("batch_effects", "--column plate -k 2", r"7 +6 +0\n +9 +0 +6"),
+        ("survival", "--column months -k 2", r"log-rank p = 0\.000\d+ in 12"),
         ("multi_omics", "--column kind", r"Joint NMF: adjusted Rand index 1\.00"),
     ],
 )
@@ -78,11 +83,21 @@ def test_an_analysis_takes_a_table_and_a_sample_sheet(run, files, name, options,
     assert re.search(finding, run(name, *files, *options.split()))
 
 
+def test_arbitrary_subtypes_of_noise_are_not_confirmed(run, tmp_path):
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 20))).add_prefix("s")
+    noise.to_csv(tmp_path / "noise.csv")
+    pd.DataFrame({"kind": list("abcd") * 5}, noise.columns).to_csv(tmp_path / "labels.csv")
+    printed = run("tumour_subtypes", tmp_path / "noise.csv", "--samples", tmp_path / "labels.csv")
+    assert re.search(r"best profile +unassigned\n", printed)
+
+
 def test_the_user_is_asked_for_what_is_ambiguous(run, files):
     with pytest.raises(SystemExit, match="--column: kind, day"):
         run("tissues", *files)
-    with pytest.raises(SystemExit, match="Set --date-format"):
-        run("batch_effects", *files, "--column", "day")
+    with pytest.raises(SystemExit, match="not a date in the form %m/%d/%Y"):
+        run("batch_effects", *files, "--column", "day", "--date-format", "%m/%d/%Y")
+    with pytest.raises(SystemExit, match="with --event"):
+        run("survival", *files, "--column", "months", "--event", "plate")
     with pytest.raises(SystemExit, match="and --samples"):
         run("tissues", files[0])
 
