@@ -87,3 +87,26 @@ def test_a_heatmap_takes_a_layer_and_the_names_of_its_annotations():
 def test_a_name_that_is_not_there_is_refused(data, arguments, message):
     with pytest.raises(ValueError, match=message):
         fh.hclust(data, **arguments)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda data, groups, **part: fh.silhouette(data, groups, **part).widths,
+        lambda data, groups, **part: fh.subtypes(data, groups, **part).assign(data, **part).correlation,
+        lambda data, groups, **part: fh.batch_screen(data, groups, groups, **part).tests["effect"],
+        lambda data, _, **part: fh.mds(data, **part).points,
+        lambda data, _, **part: fh.gap_statistic(data, replicates=2, **part).table["gap"],
+        lambda data, _, **part: fh.prediction_strength(data, replicates=2, **part).splits,
+        lambda data, _, **part: fh.choose_k(data, replicates=2, **part).table["gap"],
+        lambda data, _, **part: fh.bootstrap(data, replicates=2, **part).counts,
+        lambda data, _, **part: fh.consensus(data, replicates=5, **part).matrix(2),
+        lambda data, _, **part: fh.significance(data, replicates=20, **part).table["index"],
+    ],
+)
+def test_the_judging_functions_take_a_layer_an_embedding_and_named_clusters(call):
+    values, groups = np.random.default_rng(0).normal(size=(14, 12)), list("ab") * 7
+    data = anndata.AnnData(np.zeros((14, 12)), layers={"log": values}, obsm={"pca": values})
+    data.obs["group"] = groups
+    for part in ({"layer": "log"}, {"use_rep": "pca"}):
+        np.testing.assert_allclose(call(data, "group", **part), call(values, groups))

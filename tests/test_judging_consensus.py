@@ -54,6 +54,19 @@ def test_the_matrices_are_those_of_a_plain_loop(method, metric):
     np.testing.assert_allclose(result.table["delta_area"], [areas[0], *np.diff(areas) / areas[:-1]])
 
 
+def test_distances_and_mixed_columns_give_a_consensus_too():
+    x, codes = groups([8, 7], 3)
+    table = pd.DataFrame(x).assign(site=np.array(["north", "south"])[codes])
+    expected = fh.consensus(table, "average", "gower", max_k=3).matrix(3)
+    distances = fh.dist(table, "gower")
+    pd.testing.assert_frame_equal(fh.consensus(distances, "average", max_k=3).matrix(3), expected)
+    pd.testing.assert_frame_equal(
+        fh.consensus(distances.square(), "average", "precomputed", max_k=3).matrix(3), expected
+    )
+    with pytest.raises(TypeError, match="needs the table"):
+        fh.consensus(distances, KMeans())
+
+
 def test_more_subsamples_than_sixteen_bits_count():
     codes = np.zeros((2, 70_000), dtype=np.int16)
     codes[1, :10_000], codes[0, -20_000:] = 1, -1
@@ -103,7 +116,7 @@ def test_bad_arguments_of_consensus_are_named():
         fh.consensus(x, share=1)
     with pytest.raises(ValueError, match="up to max_k=3"):
         fh.consensus(x, max_k=3).matrix(4)
-    with pytest.raises(ValueError, match="metric='binary' has no meaning"):
+    with pytest.raises(ValueError, match="needs a table of continuous"):
         fh.consensus(x > 0, "average", "binary").clusters()
 
 

@@ -77,13 +77,19 @@ def test_a_seed_also_fixes_an_estimator():
         (X, {"method": KMeans}, "method must be"),
         (X, {"method": lambda x, k: [1]}, "a cluster for each"),
         (X[:2], {}, "too few"),
-        (fh.dist(X), {}, "needs the table"),
+        (fh.dist(X), {"method": KMeans()}, "needs the table"),
         (fh.dist(X).square(), {}, "looks like a distance matrix"),
     ],
 )
 def test_bad_arguments_are_named(function, data, options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         function(data, **options)
+
+
+@pytest.mark.parametrize("function", [fh.gap_statistic, fh.prediction_strength, fh.choose_k, fh.significance])
+def test_what_simulates_or_splits_a_table_refuses_distances(function):
+    with pytest.raises(TypeError, match="needs the table"):
+        function(fh.dist(X))
 
 
 def test_an_argument_that_would_have_no_effect_is_refused():

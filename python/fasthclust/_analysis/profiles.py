@@ -13,7 +13,9 @@ from fasthclust._input import (
     Axis,
     FloatArray,
     Labels,
+    annotation,
     as_table,
+    chosen_matrix,
     join_variable,
     name_some,
     per_observation,
@@ -104,7 +106,14 @@ class Subtypes:
         return repr(self.table)
 
     def assign(
-        self, data: Any, threshold: float = 0.1, *, of: Axis | None = None, label_column: Any = None
+        self,
+        data: Any,
+        threshold: float = 0.1,
+        *,
+        of: Axis | None = None,
+        label_column: Any = None,
+        layer: str | None = None,
+        use_rep: str | None = None,
     ) -> Assignment:
         """Assign samples, old or new, to the profile with which they have the highest Pearson correlation.
 
@@ -118,9 +127,10 @@ class Subtypes:
             Missing values are left out pair by pair.
         threshold : float
             A sample whose best correlation is lower, or undefined, stays unassigned.
-        of, label_column
+        of, label_column, layer, use_rep
             As in `dist`. By default the table is laid out as the one that gave the profiles.
         """
+        data = chosen_matrix(data, layer, use_rep)
         number_between(threshold, "threshold", -1, 1)
         table = as_table(data, of=self._of if of is None else of, label_column=label_column)
         values, profiles = table.values, np.asarray(self.profiles).T
@@ -147,6 +157,8 @@ def subtypes(
     center: bool = False,
     unassigned: Any = None,
     label_column: Any = None,
+    layer: str | None = None,
+    use_rep: str | None = None,
 ) -> Subtypes:
     """Describe each cluster by its mean profile, to which samples can then be assigned.
 
@@ -161,7 +173,7 @@ def subtypes(
         already, where every sample correlates highly with every profile.
     unassigned : optional
         A value that means no cluster, such as the 0 that ``cutree(min_size=...)`` gives.
-    of, label_column
+    of, label_column, layer, use_rep
         As in `dist`.
 
     References
@@ -179,6 +191,8 @@ def subtypes(
     >>> found.assign([[0, 4, 9], [1, 5, 1]]).subtype
     array(['up', None], dtype=object)
     """
+    data = chosen_matrix(data, layer, use_rep)
+    clusters = annotation(data, clusters, of, "clusters")
     if not isinstance(center, bool | np.bool_):
         raise ValueError(f"center must be True or False, not {center!r}.")
     table = as_table(data, of=of, label_column=label_column)

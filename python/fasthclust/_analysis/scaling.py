@@ -11,7 +11,7 @@ from fasthclust import _core
 from fasthclust._control import Progress, blas_threads
 from fasthclust._distances import Metric, Source, as_source
 from fasthclust._distances.stored import stored_distances
-from fasthclust._input import Axis, FloatArray, Labels, as_table, per_observation
+from fasthclust._input import Axis, FloatArray, Labels, as_table, chosen_matrix, per_observation
 from fasthclust._input.arguments import whole_number
 from fasthclust._validation.background import in_background
 
@@ -50,6 +50,8 @@ def mds(
     of: Axis = "rows",
     scale: bool = False,
     label_column: Any = None,
+    layer: str | None = None,
+    use_rep: str | None = None,
     threads: int | None = None,
     progress: Progress = None,
 ) -> Coordinates:
@@ -60,7 +62,7 @@ def mds(
     data : Distances, condensed array or table
     k : int
         The number of axes. Only an axis with a positive eigenvalue exists, so there may be fewer.
-    metric, of, scale, label_column, threads, progress
+    metric, of, scale, label_column, layer, use_rep, threads, progress
         As in `hclust`.
 
     References
@@ -75,6 +77,7 @@ def mds(
            [-1.],
            [ 5.]])
     """
+    data = chosen_matrix(data, layer, use_rep)
     k = whole_number(k, "k", 1)
     source = as_source(data, metric, of=of, scale=scale, label_column=label_column, threads=threads, progress=progress)
     if k >= source.size:

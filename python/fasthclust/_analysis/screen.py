@@ -12,7 +12,7 @@ from fasthclust._analysis.association import Association, Factor, adjust, as_fac
 from fasthclust._analysis.scaling import Coordinates, principal_coordinates
 from fasthclust._control import Progress, Reporter, blas_threads
 from fasthclust._distances import Metric, as_source
-from fasthclust._input import Axis, FloatArray, Variable, join_variable, join_variables
+from fasthclust._input import Axis, FloatArray, Variable, annotation, chosen_matrix, join_variable, join_variables
 from fasthclust._input.arguments import whole_number
 from fasthclust._validation.groups import as_groups, cross_table
 from fasthclust._validation.replicates import Seed, random_source
@@ -63,6 +63,8 @@ def batch_screen(
     scale: bool = False,
     unassigned: Any = None,
     label_column: Any = None,
+    layer: str | None = None,
+    use_rep: str | None = None,
     seed: Seed = 0,
     threads: int | None = None,
     progress: Progress = None,
@@ -88,7 +90,7 @@ def batch_screen(
         A value that means no cluster, such as the 0 that ``cutree(min_size=...)`` gives.
     seed : int or Generator
         For the p-values of sparse cross tables, which are simulated and are at least 0.0001.
-    metric, of, scale, label_column, threads, progress
+    metric, of, scale, label_column, layer, use_rep, threads, progress
         As in `hclust`.
 
     Examples
@@ -99,6 +101,9 @@ def batch_screen(
     >>> screen.table["variable"]
     array(['run', 'sex'], dtype=object)
     """
+    data = chosen_matrix(data, layer, use_rep)
+    clusters = annotation(data, clusters, of, "clusters")
+    samples = annotation(data, samples, of, "samples")
     random = random_source(seed)
     components = whole_number(components, "components", 1)
     source = as_source(data, metric, of=of, scale=scale, label_column=label_column, threads=threads, progress=progress)

@@ -10,7 +10,7 @@ import numpy as np
 
 from fasthclust._control import Progress, Reporter, blas_threads
 from fasthclust._distances import Metric, as_source
-from fasthclust._input import Axis
+from fasthclust._input import Axis, chosen_matrix
 from fasthclust._input.arguments import whole_number
 from fasthclust._validation.clusterer import Clusterer, read_observations, require_complete
 from fasthclust._validation.gap import GapStatistic, gap_statistic
@@ -77,6 +77,8 @@ def choose_k(
     of: Axis = "rows",
     scale: bool = False,
     label_column: Any = None,
+    layer: str | None = None,
+    use_rep: str | None = None,
     seed: Seed = 0,
     n_jobs: int | None = None,
     threads: int | None = None,
@@ -100,7 +102,7 @@ def choose_k(
         The number of uniform data sets, and of splits into halves.
     method, metric, seed, n_jobs
         As in `gap_statistic`.
-    of, scale, label_column, threads, progress
+    of, scale, label_column, layer, use_rep, threads, progress
         As in `hclust`.
 
     References
@@ -118,6 +120,7 @@ def choose_k(
     >>> choose_k(noise + np.repeat([[0, 0], [9, 0], [0, 9]], 20, axis=0), max_k=5, replicates=20).k
     3
     """
+    data = chosen_matrix(data, layer, use_rep)
     replicates, random = whole_number(replicates, "replicates", 2), random_source(seed)
     clusterer, workers = Clusterer(method, metric, threads), Workers(n_jobs, threads)
     table = read_observations(data, metric, of, scale, label_column, "choose_k simulates features")

@@ -51,14 +51,6 @@ def is_continuous(metric: Metric) -> bool:
     return metric_name(metric) in _BY_SHAPE + _BY_LENGTH
 
 
-def require_continuous(metric: Metric, who: str) -> None:
-    if not is_continuous(metric):
-        raise ValueError(
-            f"{who} compares the data with a Gaussian cloud, on which metric={metric!r} has no meaning. "
-            "Use a Euclidean, Manhattan or correlation metric, on transformed values if they are counts."
-        )
-
-
 def near_one(values: FloatArray, metric: Metric) -> FloatArray:
     """In units that can be squared, unless the metric is a function, which may depend on them."""
     return values if callable(metric) else np.asarray(np.ldexp(values, -np.frexp(np.nanmax(np.abs(values)))[1]))

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from fasthclust import _core
 from fasthclust._clustering.hclust import hclust
 from fasthclust._control import Progress, blas_threads, thread_count
-from fasthclust._distances import Distances, Metric
-from fasthclust._input import Axis, FloatArray, Table, as_table, per_observation
+from fasthclust._distances import Distances, Metric, Source, as_source
+from fasthclust._input import Axis, FloatArray, Labels, Table, as_table, chosen_matrix, per_observation
 from fasthclust._input.arguments import number_between, whole_number
 from fasthclust._tree import Tree
-from fasthclust._validation.cloud import Cloud, near_one, require_continuous
+from fasthclust._validation.cloud import Cloud, is_continuous, near_one
 from fasthclust._validation.clusterer import Clusterer, cluster_counts, read_observations
 from fasthclust._validation.replicates import Seed, Workers, random_source
 from fasthclust._validation.report import Report
@@ -66,7 +66,7 @@ class _CloudPac:
 class _NullTest:
     """What the test needs, kept until it is asked for."""
 
-    data: Table
+    data: Table | None
     plan: Subsampling
     references: int
     seed: int
@@ -75,7 +75,11 @@ class _NullTest:
 
     def __call__(self, codes: NDArray[np.int16]) -> Report:
         clusterer, codes = self.plan.clusterer, codes[:, :, :_MOST_NULL_REPLICATES]
-        require_continuous(clusterer.metric, "The test of consensus clusters")
+        if self.data is None:
+            raise ValueError(
+                "The test of consensus clusters simulates features, so it needs a table of continuous values and a "
+                "Euclidean, Manhattan or correlation metric. Without one, name k, or draw with null=False."
+            )
         values = near_one(self.data.values, clusterer.metric) if clusterer.is_tree else self.data.values
         gaps = np.isnan(values) if self.data.has_missing else None
         with blas_threads(clusterer.threads):
@@ -111,6 +115,7 @@ class Consensus:
     table: Report
     _codes: NDArray[np.int16] = field(repr=False)
     _spreads: list[_Spread] = field(repr=False)
+    _labels: Labels = field(repr=False)
     _test: _NullTest = field(repr=False)
 
     def matrix(self, k: int) -> Any:
@@ -118,12 +123,12 @@ class Consensus:
         _core.require_memory(12.0 * self._codes.shape[1] ** 2)
         square = np.asarray(Distances(self._pairs(k)).square())
         np.fill_diagonal(square, 1)
-        return per_observation(square, self._test.data.labels, self._test.data.labels)
+        return per_observation(square, self._labels, self._labels)
 
     def tree(self, k: int) -> Tree:
         """Average linkage on 1 - consensus."""
         pairs = self._pairs(k)
-        distances = Distances(np.subtract(1, pairs, out=pairs), self._test.data.labels, "1 - consensus")
+        distances = Distances(np.subtract(1, pairs, out=pairs), self._labels, "1 - consensus")
         return hclust(distances, "average", threads=self._test.workers.threads)
 
     def clusters(self, k: int | None = None) -> Any:
@@ -187,6 +192,8 @@ def consensus(
     of: Axis = "rows",
     scale: bool = False,
     label_column: Any = None,
+    layer: str | None = None,
+    use_rep: str | None = None,
     seed: Seed = 0,
     n_jobs: int | None = None,
     threads: int | None = None,
@@ -196,8 +203,9 @@ def consensus(
 
     Parameters
     ----------
-    data : table
-        Under a linkage method, missing values are left out pair by pair.
+    data : table or Distances
+        A linkage method also takes distances, and leaves missing values out pair by pair. The test against null data
+        needs a table of continuous values.
     replicates : int
         The number of subsamples. A pair that is in none of them has a consensus of 0.
     share : float
@@ -206,7 +214,7 @@ def consensus(
         The number of null data sets behind `Consensus.null`. The least p-value is 1 / (references + 1).
     method, metric, max_k, seed, n_jobs
         As in `gap_statistic`. R's ConsensusClusterPlus has ``"average"`` and ``"pearson"`` for its defaults.
-    of, scale, label_column, threads, progress
+    of, scale, label_column, layer, use_rep, threads, progress
         As in `hclust`.
 
     References
@@ -225,24 +233,30 @@ def consensus(
     >>> found.pac(3), found.k
     (0.0, 3)
     """
+    data = chosen_matrix(data, layer, use_rep)
     replicates, references = whole_number(replicates, "replicates", 2), whole_number(references, "references", 19)
     share, random = number_between(share, "share", 0, 1, inclusive=False), random_source(seed)
     clusterer, workers = Clusterer(method, metric, threads), Workers(n_jobs, threads)
-    clusterer.refuse_unused_metric()
-    table = read_observations(data, metric, of, scale, label_column, "consensus simulates features for its test")
-    count = len(table.values)
+    read: Table | Source
+    if clusterer.is_tree and (isinstance(data, Distances) or metric == "precomputed" or not is_continuous(metric)):
+        read = as_source(data, metric, of=of, scale=scale, label_column=label_column, threads=threads, progress=False)
+        count = read.size
+    else:
+        read = read_observations(data, metric, of, scale, label_column, "This consensus resamples observations")
+        clusterer.refuse_unused_metric()
+        count = len(read.values)
     size = min(int(share * count + 1e-9), count - 1)
     ks = cluster_counts(max_k, count, min(size - 1, _MOST_CLUSTERS), "a subsample needs a cluster of two")
-    _core.require_memory(4.0 * len(ks) * count * replicates + table.values.nbytes + 12.0 * count**2 * clusterer.is_tree)
+    _core.require_memory(4.0 * len(ks) * count * replicates + 12.0 * count**2 * clusterer.is_tree)
     plan = Subsampling(clusterer, size, ks[-1])
-    codes = np.concatenate(workers.run(plan.job(table), plan.tasks(replicates), random, progress, "Consensus"), axis=2)
+    codes = np.concatenate(workers.run(plan.job(read), plan.tasks(replicates), random, progress, "Consensus"), axis=2)
     spreads = [_Spread.of(own, threads) for own in codes]
     area = np.array([spread.area for spread in spreads])
     with np.errstate(divide="ignore", invalid="ignore"):
         delta = np.append(area[0], np.diff(area) / area[:-1])
     summary = Report(k=np.array(ks[1:]), pac=np.array([spread.pac for spread in spreads]), area=area, delta_area=delta)
     # The test runs later, when the caller may have changed the table, and a callback has seen the work end.
-    kept, bar = table.holding(table.values.copy()), False if callable(progress) else progress
-    return Consensus(
-        summary, codes, spreads, _NullTest(kept, plan, references, int(random.integers(2**63)), workers, bar)
-    )
+    kept = read.holding(read.values.copy()) if isinstance(read, Table) and is_continuous(metric) else None
+    bar = False if callable(progress) else progress
+    test = _NullTest(kept, plan, references, int(random.integers(2**63)), workers, bar)
+    return Consensus(summary, codes, spreads, read.labels, test)

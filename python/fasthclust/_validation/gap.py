@@ -9,7 +9,7 @@ import numpy as np
 
 from fasthclust._control import Progress, blas_threads
 from fasthclust._distances import Metric, as_source
-from fasthclust._input import Axis, FloatArray, Table
+from fasthclust._input import Axis, FloatArray, Table, chosen_matrix
 from fasthclust._input.arguments import whole_number
 from fasthclust._validation.clusterer import Clusterer, cluster_counts, read_observations, require_complete
 from fasthclust._validation.components import principal_components
@@ -103,6 +103,8 @@ def gap_statistic(
     of: Axis = "rows",
     scale: bool = False,
     label_column: Any = None,
+    layer: str | None = None,
+    use_rep: str | None = None,
     seed: Seed = 0,
     n_jobs: int | None = None,
     threads: int | None = None,
@@ -134,7 +136,7 @@ def gap_statistic(
     n_jobs : int, optional
         joblib's number of workers. By default replicates run in this process, or on the backend that
         ``joblib.parallel_config`` sets, such as a Dask cluster.
-    of, scale, label_column, threads, progress
+    of, scale, label_column, layer, use_rep, threads, progress
         As in `hclust`.
 
     References
@@ -148,6 +150,7 @@ def gap_statistic(
     >>> gap_statistic(x, max_k=5, replicates=20).k
     3
     """
+    data = chosen_matrix(data, layer, use_rep)
     if reference not in ("pca", "box"):
         raise ValueError(f'reference must be "pca" or "box", not {reference!r}.')
     clusterer, workers = Clusterer(method, metric, threads), Workers(n_jobs, threads)

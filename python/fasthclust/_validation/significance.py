@@ -10,10 +10,10 @@ import numpy as np
 from fasthclust._clustering.hclust import hclust
 from fasthclust._control import Progress, Reporter, blas_threads
 from fasthclust._distances import Metric
-from fasthclust._input import Axis, FloatArray
+from fasthclust._input import Axis, FloatArray, chosen_matrix
 from fasthclust._input.arguments import number_between, whole_number
 from fasthclust._tree import Tree
-from fasthclust._validation.cloud import as_measured, near_one, require_continuous
+from fasthclust._validation.cloud import as_measured, is_continuous, near_one
 from fasthclust._validation.clusterer import Clusterer, read_observations, require_complete
 from fasthclust._validation.groups import number_branches
 from fasthclust._validation.replicates import Seed, Workers, random_source
@@ -75,6 +75,8 @@ def significance(
     of: Axis = "rows",
     scale: bool = False,
     label_column: Any = None,
+    layer: str | None = None,
+    use_rep: str | None = None,
     seed: Seed = 0,
     n_jobs: int | None = None,
     threads: int | None = None,
@@ -104,7 +106,7 @@ def significance(
         the data, p comes from a normal curve for a split that is far beyond them, or in a large table.
     seed, n_jobs
         As in `gap_statistic`.
-    of, scale, label_column, threads, progress
+    of, scale, label_column, layer, use_rep, threads, progress
         As in `hclust`.
 
     References
@@ -121,6 +123,7 @@ def significance(
     >>> significance(x + np.repeat([0, 4], 15)[:, None]).k
     2
     """
+    data = chosen_matrix(data, layer, use_rep)
     alpha, min_size = number_between(alpha, "alpha", 0.001, 0.5), whole_number(min_size, "min_size", 4)
     replicates, random = whole_number(replicates, "replicates", 20), random_source(seed)
     if not isinstance(method, str):
@@ -128,7 +131,11 @@ def significance(
     clusterer, workers = Clusterer(method, metric, threads), Workers(n_jobs, threads)
     table = read_observations(data, metric, of, scale, label_column, "significance simulates features")
     require_complete(table, "significance")
-    require_continuous(metric, "significance")
+    if not is_continuous(metric):
+        raise ValueError(
+            f"significance compares the data with a Gaussian cloud, on which metric={metric!r} has no meaning. "
+            "Use a Euclidean, Manhattan or correlation metric, on transformed values if they are counts."
+        )
     if (count := len(table.values)) < min_size:
         raise ValueError(f"There are {count} observations, so no branch reaches min_size={min_size}. Lower it.")
     tree = hclust(table, method, metric, threads=threads, progress=False)

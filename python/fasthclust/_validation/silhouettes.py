@@ -12,7 +12,17 @@ from numpy.typing import NDArray
 from fasthclust import _core
 from fasthclust._control import Progress, Reporter, thread_count
 from fasthclust._distances import Metric, Source, as_source
-from fasthclust._input import Axis, FloatArray, Labels, Variable, join_variable, join_variables, per_observation
+from fasthclust._input import (
+    Axis,
+    FloatArray,
+    Labels,
+    Variable,
+    annotation,
+    chosen_matrix,
+    join_variable,
+    join_variables,
+    per_observation,
+)
 from fasthclust._input.kinds import is_frame, is_pandas
 from fasthclust._validation.groups import as_groups, common_cells
 
@@ -60,6 +70,8 @@ def silhouette(
     scale: bool = False,
     unassigned: Any = None,
     label_column: Any = None,
+    layer: str | None = None,
+    use_rep: str | None = None,
     threads: int | None = None,
     progress: Progress = None,
 ) -> Silhouette:
@@ -78,7 +90,7 @@ def silhouette(
         distances; one of them that has a single cluster gets NaN.
     unassigned : optional
         Another value that means no cluster, such as the 0 that ``cutree(min_size=...)`` gives.
-    metric, of, scale, label_column, threads, progress
+    metric, of, scale, label_column, layer, use_rep, threads, progress
         As in `hclust`.
 
     References
@@ -94,6 +106,8 @@ def silhouette(
     >>> result.neighbors.tolist()
     ['b', 'b', 'c', 'b', 'b']
     """
+    data = chosen_matrix(data, layer, use_rep)
+    clusters = annotation(data, clusters, of, "clusters")
     source = as_source(data, metric, of=of, scale=scale, label_column=label_column, threads=threads, progress=progress)
     variables, several = _join_clusterings(clusters, source.labels, source.size)
     partitions = [as_groups(variable, unassigned) for variable in variables]

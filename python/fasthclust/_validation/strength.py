@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fasthclust._control import Progress
 from fasthclust._distances import Metric, as_source
-from fasthclust._input import Axis, FloatArray, Table, take_labels
+from fasthclust._input import Axis, FloatArray, Table, chosen_matrix, take_labels
 from fasthclust._input.arguments import number_between, whole_number
 from fasthclust._validation.clusterer import Clusterer, cluster_counts, read_observations
 from fasthclust._validation.groups import cross_table, group_sums
@@ -107,6 +107,8 @@ def prediction_strength(
     of: Axis = "rows",
     scale: bool = False,
     label_column: Any = None,
+    layer: str | None = None,
+    use_rep: str | None = None,
     seed: Seed = 0,
     n_jobs: int | None = None,
     threads: int | None = None,
@@ -130,7 +132,7 @@ def prediction_strength(
         The strength that k must exceed. The paper suggests 0.8 to 0.9.
     method, metric, max_k, seed, n_jobs
         As in `gap_statistic`.
-    of, scale, label_column, threads, progress
+    of, scale, label_column, layer, use_rep, threads, progress
         As in `hclust`.
 
     References
@@ -144,6 +146,7 @@ def prediction_strength(
     >>> prediction_strength(x, max_k=5, replicates=10).k
     3
     """
+    data = chosen_matrix(data, layer, use_rep)
     cutoff, workers = number_between(cutoff, "cutoff", 0, 1, inclusive=False), Workers(n_jobs, threads)
     replicates, random = whole_number(replicates, "replicates", 2), random_source(seed)
     table = read_observations(data, metric, of, scale, label_column, "Prediction strength clusters halves of the data")

@@ -17,7 +17,7 @@ from fasthclust._control import Progress, thread_count
 from fasthclust._distances import Metric, metric_name
 from fasthclust._distances.rescaling import rescale
 from fasthclust._distances.weights import variances
-from fasthclust._input import Axis, FloatArray, Table
+from fasthclust._input import Axis, FloatArray, Table, chosen_matrix
 from fasthclust._input.arguments import number_between, whole_number
 from fasthclust._tree import Tree
 from fasthclust._tree.comparing import shared_merges
@@ -135,6 +135,8 @@ def bootstrap(
     of: Axis = "rows",
     scale: bool = False,
     label_column: Any = None,
+    layer: str | None = None,
+    use_rep: str | None = None,
     seed: Seed = 0,
     n_jobs: int | None = None,
     threads: int | None = None,
@@ -155,7 +157,7 @@ def bootstrap(
         How many features to draw, relative to their number. The fit needs three different sizes.
     seed, n_jobs
         As in `gap_statistic`.
-    method, metric, of, scale, label_column, threads, progress
+    method, metric, of, scale, label_column, layer, use_rep, threads, progress
         As in `hclust`.
 
     References
@@ -172,6 +174,7 @@ def bootstrap(
     >>> bootstrap(x, replicates=100).clusters(0.95)
     array([1, 1, 1, 2, 2, 2])
     """
+    data = chosen_matrix(data, layer, use_rep)
     replicates, random = whole_number(replicates, "replicates", 1), random_source(seed)
     workers = Workers(n_jobs, threads)
     table = read_observations(data, metric, of, scale, label_column, "The bootstrap resamples features")
