@@ -1,5 +1,7 @@
 """Layers, embeddings and named annotations of AnnData give the results of the arrays and columns themselves."""
 
+import inspect
+
 import anndata
 import numpy as np
 import pandas as pd
@@ -32,6 +34,11 @@ CALLS = {
     "diana": lambda data, **part: fh.diana(data, **part).Z,
     "clusters": lambda data, **part: fh.clusters(data, k=5, **part),
     "overlap": lambda data, **part: fh.topological_overlap(data, **part).values,
+    "mds": lambda data, **part: fh.mds(data, **part).points,
+    "silhouette": lambda data, **part: fh.silhouette(data, TYPES, **part).widths,
+    "subtypes": lambda data, **part: fh.subtypes(data, TYPES, **part).profiles,
+    "bootstrap": lambda data, **part: fh.bootstrap(data, replicates=4, **part).counts,
+    "gap": lambda data, **part: fh.gap_statistic(data, max_k=3, replicates=3, **part).table["gap"],
     "cophenetic": TREE.cophenetic_correlation,
     "order": lambda data, **part: TREE.optimal_order(data, **part).order,
 }
@@ -41,6 +48,19 @@ CALLS = {
 @pytest.mark.parametrize("call", CALLS)
 def test_a_layer_or_an_embedding_stands_for_the_table(call, part):
     assert_allclose(CALLS[call](CELLS, **part), CALLS[call](TABLE), atol=1e-12)
+
+
+def test_every_function_that_takes_a_labelled_table_takes_a_layer():
+    functions = [getattr(fh, name) for name in fh.__all__]
+    parameters = [inspect.signature(function).parameters for function in functions if inspect.isfunction(function)]
+    taking = [{"layer", "use_rep"} <= set(names) for names in parameters if "label_column" in names]
+    assert len(taking) > 15
+    assert all(taking)
+
+
+def test_a_screen_takes_the_names_of_its_clusters_and_variables():
+    named = fh.batch_screen(CELLS, "type", ["run", "size"], use_rep="X_pca")
+    assert repr(named) == repr(fh.batch_screen(TABLE, TYPES, CELLS.obs[["run", "size"]].to_dict("list")))
 
 
 def test_labels_stay_and_an_embedding_has_its_own_features():

@@ -63,6 +63,11 @@ def test_gower_refuses_scaling_and_a_pair_with_nothing_to_compare():
         fh.hclust(pd.DataFrame({"mutated": [False, False, True]}), metric="gower")
 
 
+def test_resampling_does_not_read_the_flags_of_gower_as_numbers():
+    with pytest.raises(ValueError, match="flags"):
+        fh.bootstrap(np.random.default_rng(0).random((6, 20)) < 0.5, metric="gower")
+
+
 @pytest.mark.parametrize("factor", [1, 1e300, 1e-300])
 @pytest.mark.parametrize("case", R["bicor"])
 def test_bicor_is_that_of_wgcna(case, factor):

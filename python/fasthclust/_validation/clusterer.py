@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from fasthclust._clustering.hclust import hclust
 from fasthclust._clustering.methods import r_method
 from fasthclust._distances import Distances, Metric, dist, metric_name
+from fasthclust._distances.gower import gower_table
 from fasthclust._input import Axis, FloatArray, Table, as_table
 from fasthclust._input.arguments import whole_number
 from fasthclust._input.resemblance import matrix_kind
@@ -124,6 +125,10 @@ def read_observations(data: Any, metric: Metric, of: Axis, scale: bool, label_co
         raise ValueError(
             f"{why}, so it needs the table of observations, but the data looks like a distance matrix. "
             'If its rows are the observations, pass metric="euclidean".'
+        )
+    if metric_name(metric) == "gower" and (gower_table(data, of, label_column).values < 0).any():
+        raise ValueError(
+            f"{why}, and so cannot leave out flags that are false, as gower does. Convert them to numbers."
         )
     if not table.has_missing:
         return table
