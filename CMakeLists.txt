@@ -8,6 +8,7 @@ else()
   set(openmp_by_default ON)
 endif()
 option(FASTHCLUST_OPENMP "Start threads through OpenMP, and follow its settings" ${openmp_by_default})
+option(FASTHCLUST_WIDE_SIMD "On x86-64, build for AVX2 and AVX-512 too" ON)
 option(FASTHCLUST_PYTHON "Build the Python module, not only the core" ON)
 set(FASTHCLUST_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -54,7 +55,7 @@ file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
 list(REMOVE_ITEM core_sources ${kernel_sources} ${binding_sources})
 
 set(instruction_sets baseline)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+if(FASTHCLUST_WIDE_SIMD AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND instruction_sets avx2 avx512 avx512vnni)
   add_compile_definitions(FASTHCLUST_X86)
 elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64" AND LINUX)  # On Apple's processors the baseline has the dot product.

@@ -48,7 +48,7 @@ def assert_same(actual, expected):
 
 def test_every_name_has_scipys_parameters():
     assert ours.linkage is fh.linkage
-    for name in scipy.__all__:
+    for name in (name for name in scipy.__all__ if getattr(ours, name) is not getattr(scipy, name)):
         theirs = inspect.signature(getattr(scipy, name)).parameters
         mine = inspect.signature(getattr(ours, name)).parameters
         assert list(mine)[: len(theirs)] == list(theirs)

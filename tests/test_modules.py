@@ -16,7 +16,7 @@ import fasthclust as fh
 
 R = json.loads((Path(__file__).parent / "reference" / "modules.json").read_text())
 GENES = pd.DataFrame(R["data"]).rename(index="g{}".format, columns="s{}".format)
-each_network = pytest.mark.parametrize("r", R["networks"][:2], ids=lambda r: f"{r['correlation']} {r['power']}")
+each_network = pytest.mark.parametrize("r", R["networks"], ids=lambda r: f"{r['correlation']} {r['power']}")
 
 
 def assert_same_clusters(ours, theirs):

@@ -6,6 +6,7 @@ left out, and whatever is more than a list of text or numbers is itself written 
 
 from __future__ import annotations
 
+import contextlib
 import datetime
 import json
 import math
@@ -64,10 +65,12 @@ def _describe_index(index: Any) -> dict[str, Any]:
     description = {"kind": type(index).__name__, "names": list(index.names), "dtype": str(index.dtype)}
     if is_pandas(index, "CategoricalIndex"):
         description |= {"categories": index.categories.tolist(), "ordered": index.ordered}
+    if is_pandas(index, "DatetimeIndex", "TimedeltaIndex"):
+        description["freq"] = index.freqstr
     return description
 
 
-def _make_index(values: list[Any], kind: str, names: list[Any], dtype: str, **categories: Any) -> Any:
+def _make_index(values: list[Any], kind: str, names: list[Any], dtype: str, **details: Any) -> Any:
     try:
         import pandas
     except ImportError:
@@ -77,8 +80,12 @@ def _make_index(values: list[Any], kind: str, names: list[Any], dtype: str, **ca
     if kind == "RangeIndex":
         return pandas.RangeIndex(values[0], values[-1] + values[1] - values[0], values[1] - values[0], name=names[0])
     if kind == "CategoricalIndex":
-        return pandas.CategoricalIndex(values, name=names[0], **categories)
-    return pandas.Index(values, dtype=dtype, name=names[0], tupleize_cols=False)
+        return pandas.CategoricalIndex(values, name=names[0], **details)
+    index = pandas.Index(values, dtype=dtype, name=names[0], tupleize_cols=False)
+    # A calendar of the user's own has no name from which it could be made again.
+    with contextlib.suppress(ValueError):
+        index = type(index)(index, **details) if details else index
+    return index
 
 
 def _tagged(value: Any) -> Any:
