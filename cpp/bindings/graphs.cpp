@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "bindings/common.hpp"
-#include "graph/connectivity.hpp"
 #include "graph/listed_pairs.hpp"
+#include "strategies/connectivity.hpp"
 #include "tree/hierarchy.hpp"
 
 namespace fasthclust {

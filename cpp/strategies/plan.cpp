@@ -1,5 +1,6 @@
 #include "strategies/plan.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <stdexcept>
@@ -8,9 +9,9 @@
 namespace fasthclust {
 namespace {
 
-constexpr std::array plan{&small_square_strategy, &spanning_tree_strategy, &rounds_strategy,
-                          &chain_strategy,        &heap_strategy,          &closest_pairs_strategy,
-                          &two_passes_strategy,   &components_strategy,    &row_pool_strategy};
+constexpr std::array plan{&listed_pairs_strategy, &small_square_strategy, &spanning_tree_strategy, &rounds_strategy,
+                          &chain_strategy,        &heap_strategy,         &closest_pairs_strategy, &two_passes_strategy,
+                          &components_strategy,   &row_pool_strategy};
 
 Reason objection(const Strategy& strategy, const Job& job) {
   if (job.options.strategy.empty()) {
@@ -22,6 +23,10 @@ Reason objection(const Strategy& strategy, const Job& job) {
 
 Merges in_callers_units(Merges merges, const Job& job) {
   const int exponent = job.source.exponent();
+  // In R's order, rounding can put a merge an ulp below the one before, and then no height would cut the tree.
+  for (Index m = 1; is_reducible(job.rule) && m < std::ssize(merges); ++m) {
+    merges[m].height = std::max(merges[m].height, merges[m - 1].height);
+  }
   for (Merge& merge : merges) {
     const double restored = job.view.restore(merge.height);
     merge.height = exponent != 0 ? std::ldexp(restored, exponent) : restored;

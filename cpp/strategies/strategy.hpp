@@ -39,6 +39,7 @@ struct Strategy {
   Outcome (*run)(const Job& job, Team& team);
 };
 
+extern const Strategy listed_pairs_strategy;
 extern const Strategy small_square_strategy;
 extern const Strategy spanning_tree_strategy;
 extern const Strategy rounds_strategy;

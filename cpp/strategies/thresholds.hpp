@@ -36,6 +36,13 @@ inline constexpr double least_row_nanoseconds_for_two_passes = 4e4;
 inline Index nearest_graph_length(Index n) { return n > 20'000 ? 10 : 4; }
 inline Index most_components_to_bridge(Index n) { return std::clamp<Index>(n / 8, 2, 1024); }
 
+// ---- Sparse input
+
+// A component of a list of pairs that is this small is filled in, so that its ties fall as the peer's do. Together they
+// take a second or two at most.
+inline constexpr Index most_rows_filled_in_at_once = 2048;
+inline Index most_rows_filled_in(Index n) { return std::min<Index>(8192, (Index{1} << 28) / n); }
+
 // ---- Points
 
 // A k-d tree prunes well while the points far outnumber the corners of a box.

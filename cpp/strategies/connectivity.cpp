@@ -1,4 +1,4 @@
-#include "graph/connectivity.hpp"
+#include "strategies/connectivity.hpp"
 
 #include <algorithm>
 #include <cmath>
