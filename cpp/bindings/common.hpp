@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <span>
 #include <string_view>
 
 #include "formulas/lance_williams.hpp"
@@ -19,6 +20,11 @@ namespace py = pybind11;
 // An array that was unpickled in place, as Dask's are, may be misaligned. It is then copied.
 template <class T>
 using Array = py::array_t<T, py::array::c_style | py::array::forcecast | py::detail::npy_api::NPY_ARRAY_ALIGNED_>;
+
+template <class T, int Flags>
+std::span<const T> span_of(const py::array_t<T, Flags>& array) {
+  return {array.data(), static_cast<std::size_t>(array.size())};
+}
 
 // Runs `job` without the GIL. `nanoseconds` is a rough guess at its time on one core: a short job runs on the
 // calling thread, and a long one gets `threads` threads (0 for the default), stops at Ctrl-C, and passes the share

@@ -10,6 +10,7 @@
 #include "distance/features.hpp"
 #include "distance/metrics.hpp"
 #include "distance/pairwise.hpp"
+#include "distance/sparse_metrics.hpp"
 #include "distance/square_check.hpp"
 #include "distance/stored_matrix.hpp"
 #include "simd/dispatch.hpp"
@@ -75,6 +76,22 @@ py::object metric(const InPlace<T>& values, std::string_view name, const std::op
   run_job(per_value * static_cast<double>(values.size()), threads, py::none(),
           [&](Team& team) { source = make_metric(name, table, options, team); });
   return owning(std::move(source), py::make_tuple(values, weights, spread));
+}
+
+py::object sparse_metric(const InPlace<Index>& starts, const InPlace<Id>& columns, const InPlace<double>& values,
+                         Index width, std::string_view name, int threads) {
+  SparseRows rows{0, span_of(starts), span_of(columns), span_of(values)};
+  require(rows.size() > 0 && rows.size() <= std::numeric_limits<Id>::max() / 2 && rows.starts.front() == 0 &&
+              std::ranges::is_sorted(rows.starts) && rows.starts.back() == columns.size() &&
+              values.size() == columns.size() && values.size() > 0,
+          "The rows of the sparse table do not fit its entries.");
+  const auto [least, greatest] = std::ranges::minmax(rows.columns);
+  require(least >= 0 && greatest < width, "The entries of the sparse table do not fit its width.");
+  rows.features = Index{greatest} + 1;
+  std::unique_ptr<Dissimilarities> source;
+  run_job(10.0 * static_cast<double>(values.size()), threads, py::none(),
+          [&](Team& team) { source = make_sparse_metric(name, rows, width, team); });
+  return owning(std::move(source), py::make_tuple(starts, columns, values));
 }
 
 template <class T>
@@ -207,6 +224,8 @@ void bind_distances(py::module_& module) {
   module.def(
       "has_few_values", [](const InPlace<double>& values) { return has_few_values(observations_of(values)); },
       py::arg("values").noconvert());
+  module.def("sparse_metric", &sparse_metric, py::arg("starts").noconvert(), py::arg("columns").noconvert(),
+             py::arg("values").noconvert(), py::arg("width"), py::arg("name"), py::arg("threads"));
   module.def("near_one", &near_one, py::arg("values").noconvert());
   module.def("without_units", &without_units, py::arg("matrix"));
   module.def("whitened", &whitened, py::arg("values").noconvert(), py::arg("units"), py::arg("eigenvalues"),

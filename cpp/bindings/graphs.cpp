@@ -10,11 +10,6 @@
 namespace fasthclust {
 namespace {
 
-template <class T>
-std::span<const T> span_of(const Array<T>& array) {
-  return {array.data(), static_cast<std::size_t>(array.size())};
-}
-
 Entries entries_of(Index size, const Array<Id>& rows, const Array<Id>& columns) {
   const auto fits = [&](const Array<Id>& ids) {
     return ids.size() == rows.size() && std::ranges::all_of(span_of(ids), [&](Id x) { return x >= 0 && x < size; });

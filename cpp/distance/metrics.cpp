@@ -23,15 +23,6 @@ constexpr std::pair<std::string_view, Formula> direct_formulas[] = {
     {"braycurtis", Formula::braycurtis}, {"hamming", Formula::hamming},         {"gower", Formula::gower},
 };
 
-constexpr std::pair<std::string_view, FlagFormula> flag_formulas[] = {
-    {"jaccard", FlagFormula::jaccard},
-    {"dice", FlagFormula::dice},
-    {"rogerstanimoto", FlagFormula::rogerstanimoto},
-    {"russellrao", FlagFormula::russellrao},
-    {"sokalsneath", FlagFormula::sokalsneath},
-    {"yule", FlagFormula::yule},
-};
-
 PointMetric::Parts direct(Formula formula, const Observations& table, const MetricOptions& options) {
   PointMetric::Parts parts = parts_in_place(formula, table);
   parts.exponent = options.exponent;

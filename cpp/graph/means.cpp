@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "distance/pairwise.hpp"
+#include "distance/sparse_metrics.hpp"
 #include "formulas/lance_williams.hpp"
 #include "graph/edge_costs.hpp"
 #include "support/buffer.hpp"
@@ -58,6 +59,19 @@ class DenseMeans final : public Means {
   Embedding points_;
   Index features_;
   Buffer<double> means_;
+};
+
+class MeansOfSparseRows final : public Means {
+ public:
+  explicit MeansOfSparseRows(const SparseEmbedding& points) : form_(points.form), means_(points.rows) {}
+
+  double squared_distance(Id a, Id b) const override { return fasthclust::squared_distance(means_[a], means_[b]); }
+  void merge(Id kept, Id gone, double share) override { means_.merge(kept, gone, share); }
+  double height(double cost) const override { return form_ == Embedding::Form::root ? std::sqrt(cost) : cost; }
+
+ private:
+  Embedding::Form form_;
+  SparseMeans means_;
 };
 
 // Knows only the squared distances between the means, which the centroid rule keeps up.
@@ -121,6 +135,10 @@ std::unique_ptr<Means> means_of(const Dissimilarities& source, bool squares, Tea
   const auto points = source.embedding();
   if (points && squares == (points->form == Embedding::Form::root)) {
     return std::make_unique<DenseMeans>(*points, source.size());
+  }
+  const auto rows = sparse_embedding(source);
+  if (rows && rows->form == (squares ? Embedding::Form::root : Embedding::Form::square)) {
+    return std::make_unique<MeansOfSparseRows>(*rows);
   }
   return std::make_unique<ImpliedMeans>(source, squares, team);
 }

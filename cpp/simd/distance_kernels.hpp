@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "distance/point_rows.hpp"
+#include "formulas/flag_counts.hpp"
 #include "support/types.hpp"
 
 namespace fasthclust {
@@ -35,9 +36,6 @@ enum class Formula : std::uint8_t {
   yule_flags,          // likewise
   packed_flags,        // 64 flags to an entry, and after the features the number that are set
 };
-
-// How `flags` and `packed_flags` turn their counts into a dissimilarity.
-enum class FlagFormula : std::uint8_t { hamming, jaccard, dice, rogerstanimoto, russellrao, sokalsneath, yule };
 
 // Results of the C library's pow, in slots by the hash of the base. Data with few values asks for the same few.
 struct KnownPowers {

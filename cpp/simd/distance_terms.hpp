@@ -271,31 +271,6 @@ struct PartialPearson : Term {
   }
 };
 
-// The arguments weigh the features that are set in both rows, in just one and in either, and all features. Each is a
-// sum of its own in SciPy, so none may be derived from the others unless they are whole numbers.
-inline Doubles from_flag_counts(FlagFormula formula, Doubles both, Doubles differ, Doubles either, Doubles all) {
-  switch (formula) {
-    case FlagFormula::jaccard:
-      return zero_unless(differ != 0.0, differ / either);
-    case FlagFormula::dice:
-      return differ / (2.0 * both + differ);
-    case FlagFormula::rogerstanimoto:
-      return 2.0 * differ / (all + differ);
-    case FlagFormula::russellrao:
-      return (all - both) / all;
-    case FlagFormula::sokalsneath:
-      return 2.0 * differ / (2.0 * differ + both);
-    default:
-      return differ / all;
-  }
-}
-
-// These weigh the features that are set in both rows, in the first only, the second only, and neither.
-inline Doubles yule(Doubles both, Doubles first, Doubles second, Doubles neither) {
-  const Doubles discord = first * second;
-  return zero_unless(discord != 0.0, 2.0 * discord / (both * neither + discord));
-}
-
 struct Flags : Term {
   static constexpr int sums = 3;
   static void add(const PointSet&, Doubles* sum, Doubles a, Doubles b, Doubles w) {
@@ -355,11 +330,7 @@ struct PackedFlags : Term {
   static Doubles finish(const Doubles* sum, const auto& pair) {
     // The last place of 2^52 is 1, so an integer can be written straight into its significand.
     const Doubles both = (sum[0] | Doubles(0x1p52)) - 0x1p52;
-    const Doubles first = *pair.row_tail - both;
-    const Doubles second = pair.column_tail - both;
-    const Doubles either = first + pair.column_tail;
-    if (pair.points.flag_formula == FlagFormula::yule) return yule(both, first, second, pair.weight - either);
-    return from_flag_counts(pair.points.flag_formula, both, first + second, either, pair.weight);
+    return from_whole_counts<Doubles>(pair.points.flag_formula, both, *pair.row_tail, pair.column_tail, pair.weight);
   }
 };
 

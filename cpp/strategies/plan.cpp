@@ -9,9 +9,10 @@
 namespace fasthclust {
 namespace {
 
-constexpr std::array plan{&listed_pairs_strategy, &small_square_strategy, &spanning_tree_strategy, &rounds_strategy,
-                          &chain_strategy,        &heap_strategy,         &closest_pairs_strategy, &two_passes_strategy,
-                          &components_strategy,   &row_pool_strategy};
+constexpr std::array plan{&listed_pairs_strategy,  &small_square_strategy, &spanning_tree_strategy,
+                          &rounds_strategy,        &chain_strategy,        &heap_strategy,
+                          &closest_pairs_strategy, &sparse_chain_strategy, &two_passes_strategy,
+                          &components_strategy,    &row_pool_strategy};
 
 Reason objection(const Strategy& strategy, const Job& job) {
   if (job.options.strategy.empty()) {

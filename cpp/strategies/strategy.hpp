@@ -46,6 +46,7 @@ extern const Strategy rounds_strategy;
 extern const Strategy chain_strategy;
 extern const Strategy heap_strategy;
 extern const Strategy closest_pairs_strategy;
+extern const Strategy sparse_chain_strategy;
 extern const Strategy two_passes_strategy;
 extern const Strategy components_strategy;
 extern const Strategy row_pool_strategy;

@@ -40,6 +40,14 @@ def metric(
     exponent: int,
     threads: int,
 ) -> Dissimilarities: ...
+def sparse_metric(
+    starts: NDArray[np.int64],
+    columns: NDArray[np.int32],
+    values: NDArray[np.float64],
+    width: int,
+    name: str,
+    threads: int,
+) -> Dissimilarities: ...
 def has_few_values(values: NDArray[np.float64]) -> bool: ...
 def near_one(values: NDArray[np.float64]) -> tuple[NDArray[np.float64], list[int]]:
     """Each column over a power of two, which changes no digit and keeps squares in range; and the constant ones."""

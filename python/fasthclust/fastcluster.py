@@ -11,7 +11,8 @@ from fasthclust._clustering import linkage as _linkage
 from fasthclust._clustering.methods import GEOMETRIC_METHODS, check_method
 from fasthclust._control import Progress
 from fasthclust._distances import Metric, as_source, metric_name
-from fasthclust._input import FloatArray, as_table
+from fasthclust._input import FloatArray, as_table, read_numbers
+from fasthclust._input.table import oriented
 
 __all__ = ["average", "centroid", "complete", "linkage", "linkage_vector", "median", "single", "ward", "weighted"]
 
@@ -63,9 +64,9 @@ def linkage_vector(
         if metric_name(metric) not in _EXTRA_ARGUMENTS:
             raise TypeError(f"extraarg applies only to the metrics {', '.join(_EXTRA_ARGUMENTS)}.")
         options[_EXTRA_ARGUMENTS[metric_name(metric)]] = extraarg
-    table = as_table(X, allow_missing=False)
+    table = oriented(read_numbers(X, narrow=True, sparse=True), "rows")
     if metric == "matching":  # an alias of hamming in SciPy, but a boolean metric here
-        table = table._replace(values=(table.values != 0).astype(float))
+        table = table._replace(values=as_table(table, allow_missing=False).values != 0)
     return _linkage.linkage(table, method, metric, threads=threads, progress=progress, **options)
 
 

@@ -87,9 +87,10 @@ def mds(
 
 def principal_coordinates(source: Source, k: int, threads: int | None, progress: Progress) -> Coordinates:
     """The leading axes, `k` at most."""
-    table = as_table(source.table) if source.table and source.metric == "euclidean" else None
+    is_narrow = source.table is not None and source.table.values.shape[1] <= _LARGEST_DENSE
+    table = as_table(source.table) if is_narrow and source.metric == "euclidean" else None
     is_plain = table is not None and not table.has_missing
-    if is_plain and table is not None and table.values.shape[1] <= _LARGEST_DENSE < source.size:
+    if is_plain and table is not None and source.size > _LARGEST_DENSE:
         # The axes are the principal components, which need no distances.
         _core.require_memory(table.values.nbytes + 24.0 * source.size * k)
         centered = table.values - table.values.mean(axis=0)

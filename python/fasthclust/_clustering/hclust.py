@@ -80,8 +80,7 @@ def hclust(
         of=of,
         scale=scale,
         label_column=label_column,
-        absent=absent,
-        options=options,
+        options={**options, "absent": absent},
         threads=threads,
         progress=progress,
     )

@@ -97,7 +97,9 @@ def linkage(
             return Z
 
     check_method(method)
-    source = as_source(y, metric, like_r=False, absent=absent, options=options, threads=threads, progress=progress)
+    source = as_source(
+        y, metric, like_r=False, options={**options, "absent": absent}, threads=threads, progress=progress
+    )
     if source.table:
         check_metric_suits(method, metric)
     if connectivity is None:

@@ -13,8 +13,9 @@ from fasthclust._control import Progress, Reporter, thread_count
 from fasthclust._distances.metrics import native_metric
 from fasthclust._distances.names import Metric, is_metric_name, metric_name, spelled_out
 from fasthclust._distances.result import Distances
+from fasthclust._distances.sparse import row_ranges, sparse_metric, used_columns
 from fasthclust._distances.tables import by_name, read_for, table_for
-from fasthclust._input import Axis, Labels, Numbers, Table, name_one
+from fasthclust._input import Axis, Labels, Numbers, Table, name_one, read_numbers
 from fasthclust._input.graphs import lacks_pairs, read_listed_pairs
 from fasthclust._input.kinds import is_default_index, is_frame, is_pandas, is_scikit_bio_matrix, is_series, is_sparse
 from fasthclust._input.matrix import read_condensed, read_square
@@ -58,6 +59,8 @@ class Source(NamedTuple):
         rows = self.table.values[[first, second]]
         if not is_metric_name(str(self.metric)):
             return ValueError(f"{self.metric} gives {value} for the {pair}, but all dissimilarities must be finite.")
+        if is_sparse(rows):
+            rows = used_columns(rows)
         common = rows[:, ~np.isnan(rows).any(axis=0)]
         if common.size == 0:
             return ValueError(
@@ -78,7 +81,6 @@ def as_source(
     scale: bool = False,
     label_column: Any = None,
     like_r: bool = True,
-    absent: float | None = None,
     options: Mapping[str, Any] | None = None,
     threads: int | None = None,
     progress: Progress = None,
@@ -86,24 +88,23 @@ def as_source(
     """Reads `Distances`, a condensed vector, a square matrix (with `metric="precomputed"`), or a table and a metric.
 
     `like_r` chooses R's Canberra distance, allows missing values, and takes no matrix of pairs for a table. Without it,
-    as in SciPy, a metric that comes with a condensed vector is ignored. `options` are those of the metric.
+    as in SciPy, a metric that comes with a condensed vector is ignored. `options` are those of the metric, or `absent`.
     """
     if isinstance(data, Source):
         return data
-    workers, metric, options = thread_count(threads), by_name(metric), options or {}
-    if absent is not None or (is_sparse(data) and metric == "precomputed"):
-        if metric != "precomputed" or scale or options or label_column is not None:
-            raise ValueError(
-                'A sparse matrix of dissimilarities takes metric="precomputed" and absent=, and no option of a table.'
-            )
-        if absent is not None or lacks_pairs(data):
-            return Source(read_listed_pairs(data, absent, workers))
+    workers, metric, options = thread_count(threads), by_name(metric), dict(options or {})
+    absent = options.pop("absent", None)
+    if absent is not None and metric != "precomputed":
+        raise ValueError('absent= is for a sparse matrix of dissimilarities, which takes metric="precomputed".')
     if metric == "precomputed" or type(data) is np.ndarray or not is_frame(data):
         numbers = _read(data, metric, label_column)
         if numbers.values.ndim == 1 or is_precomputed(data, metric):
             if scale or options:
                 argument = next(iter(options or ["scale"]))
                 raise ValueError(f"{argument}= applies to observations, but the data are dissimilarities.")
+            if absent is not None or lacks_pairs(numbers.values):
+                check_axis(of)
+                return Source(read_listed_pairs(numbers.values, absent, workers), numbers.row_labels)
             source = _given(data, numbers, of, like_r, workers)
             if like_r and metric not in (None, "precomputed") and not _is_same_metric(metric, source.metric):
                 raise ValueError(
@@ -133,7 +134,7 @@ def measure(
     allow_undefined: bool = False,
 ) -> Source:
     """A metric over a table. Rows for which it is undefined are refused, unless that is allowed."""
-    if len(table.values) < 2:
+    if table.values.shape[0] < 2:
         raise ValueError(f"At least two observations are needed, but the table has one {table.noun}.")
     scaling = {"scale": True} if scaled else {}
     if callable(metric):
@@ -143,7 +144,10 @@ def measure(
     name, metric = metric_name(metric), spelled_out(metric, like_r)
     if not allow_undefined:
         _refuse_undefined_rows(table, name, metric)
-    native = native_metric(table, name, options, like_r, threads)
+    if is_sparse(table.values):
+        native = sparse_metric(table.values, name, threads)
+    else:
+        native = native_metric(table, name, options, like_r, threads)
     return Source(native, table.labels, metric, table, {**options, **scaling})
 
 
@@ -175,7 +179,7 @@ def _given(data: Any, numbers: Numbers, of: Axis, like_r: bool, threads: int) ->
         return Source(read_condensed(values), rows, data.metric, options=data.options)
     if values.ndim == 1:
         return Source(read_condensed(values))
-    return Source(*read_square(numbers, of, threads))
+    return Source(*read_square(read_numbers(numbers, narrow=True), of, threads))
 
 
 def _call_on_pairs(table: Table, metric: Callable[..., Any], options: Mapping[str, Any], progress: Progress) -> Any:
@@ -197,10 +201,12 @@ def _refuse_undefined_rows(table: Table, name: str, metric: str) -> None:
     if not table.has_missing and name not in ("correlation", "spearman", "bicor", "cosine", "jensenshannon"):
         return
     values = table.values
-    # A row whose ends differ is neither constant nor all zero.
-    if not table.has_missing and name != "jensenshannon" and (values[:, 0] != values[:, -1]).all():
-        return
-    low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
+    if is_sparse(values):
+        low, high = row_ranges(values)
+    elif not table.has_missing and name != "jensenshannon" and (values[:, 0] != values[:, -1]).all():
+        return  # A row whose ends differ is neither constant nor all zero.
+    else:
+        low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
     if np.isnan(low).any():
         raise ValueError(
             f"Every value is missing in {table.name(np.isnan(low))}. Drop them. "

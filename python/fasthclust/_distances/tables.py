@@ -7,8 +7,9 @@ from typing import Any
 from fasthclust._distances.gower import gower_table
 from fasthclust._distances.names import Metric, metric_name
 from fasthclust._distances.result import Distances
+from fasthclust._distances.sparse import sparse_table
 from fasthclust._input import Axis, Numbers, Table, as_table, read_numbers
-from fasthclust._input.kinds import is_frame, is_scikit_bio_matrix
+from fasthclust._input.kinds import is_frame, is_scikit_bio_matrix, is_sparse
 from fasthclust._input.resemblance import refuse_matrix
 from fasthclust._input.table import oriented, read_values
 
@@ -20,7 +21,7 @@ def read_for(metric: Metric, data: Any, label_column: Any) -> Numbers:
     """What a container holds, in the types that a metric takes."""
     if callable(metric) or _is_gower(metric):
         return read_values(data, label_column)
-    return read_numbers(data, label_column, narrow=True)
+    return read_numbers(data, label_column, narrow=True, sparse=True)
 
 
 def table_for(
@@ -43,6 +44,10 @@ def table_for(
     numbers = read_for(metric, data, label_column)
     if metric is None:
         refuse_matrix(numbers.values, threads, any_kind=like_r)
+    if is_sparse(numbers.values) and scale is False and not has_options:
+        table = sparse_table(oriented(numbers, of, data.noun if isinstance(data, Table) else "row"), name, like_r)
+        if table is not None:
+            return table
     is_converted = _is_scipys(metric) and numbers.values.dtype != bool  # as SciPy does for its own functions
     if callable(metric) and scale is False and not is_converted:
         return oriented(numbers, of, data.noun if isinstance(data, Table) else "row")
@@ -60,7 +65,7 @@ def holds_observations(data: Any) -> bool:
     if isinstance(data, Distances) or is_scikit_bio_matrix(data):
         return False
     try:
-        values = read_numbers(data, narrow=True).values
+        values = read_numbers(data, narrow=True, sparse=True).values
     except ValueError:
         if not is_frame(data):
             raise

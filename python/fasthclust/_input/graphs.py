@@ -60,7 +60,7 @@ def read_connectivity(graph: Any, size: int, labels: Labels) -> Entries:
 
 
 def lacks_pairs(matrix: Any) -> bool:
-    return bool(matrix.nnz < math.prod(matrix.shape) - matrix.shape[0])
+    return is_sparse(matrix) and bool(matrix.nnz < math.prod(matrix.shape) - matrix.shape[0])
 
 
 def read_listed_pairs(matrix: Any, absent: Any, threads: int) -> _core.Dissimilarities:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fasthclust._input.kinds import is_sparse
 from fasthclust._input.matrix import VISIBLE, asymmetry, is_square, largest, lone_triangle
 
 _MOST_SAMPLED = 256  # rows, and the same columns
@@ -16,7 +17,9 @@ _ROUGHLY = 0.15
 
 def refuse_matrix(values: NDArray[Any], threads: int, *, any_kind: bool) -> None:
     """Refuses what looks like a distance matrix, or with `any_kind` like any matrix of pairs."""
-    if kind := matrix_kind(values, threads, any_kind=any_kind):
+    if is_sparse(values):
+        _refuse_graph(values, any_kind=any_kind)
+    elif kind := matrix_kind(values, threads, any_kind=any_kind):
         raise ValueError(
             f"The data looks like {kind}, and no metric is named. To cluster by its entries, pass dissimilarities "
             'with metric="precomputed", as in linkage(D, method, metric="precomputed"); similarities s must first '
@@ -62,3 +65,16 @@ def _looks_like_distances(values: NDArray[Any], threads: int) -> bool:
     return gap <= VISIBLE * largest(values[i]) and -float(np.fmin.reduce(values, axis=None)) <= VISIBLE * largest(
         values[0]
     )
+
+
+def _refuse_graph(matrix: Any, *, any_kind: bool) -> None:
+    """Refuses what looks like distances, or with `any_kind` like any graph, if it is square."""
+    if matrix.shape[0] != matrix.shape[1]:
+        return
+    rows = matrix.tocsr(copy=True)
+    signs = (not rows.diagonal().any(), (rows != rows.T).nnz == 0)
+    if any(signs) if any_kind else all(signs):
+        raise ValueError(
+            "The sparse data looks like a distance matrix or a graph. If it lists the distances of the close pairs, "
+            'pass metric="precomputed" and absent=. To cluster its rows as observations, pass metric="euclidean".'
+        )

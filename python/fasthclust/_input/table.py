@@ -50,13 +50,17 @@ class Table(NamedTuple):
         return f"{len(positions):,} {noun}: {name_some(self.labels, positions)}"
 
 
-def read_numbers(data: Any, label_column: Any = None, *, narrow: bool = False) -> Numbers:
-    """The numbers and labels of any supported container, as float64 or float32, or with `narrow` in 8 bits too."""
+def read_numbers(data: Any, label_column: Any = None, *, narrow: bool = False, sparse: bool = False) -> Numbers:
+    """The numbers and labels of any supported container, as float64 or float32, or with `narrow` in 8 bits too.
+
+    With `sparse`, a sparse matrix stays as it is.
+    """
     if type(data) is not np.ndarray and is_frame(data):
         values, rows, columns = read_frame(data, label_column)
     else:
         values, rows, columns = _unwrapped(data, label_column)
-    return Numbers(as_floats(values, narrow=narrow), rows, columns)
+    stays = sparse and is_sparse(values) and values.ndim == 2
+    return Numbers(values if stays else as_floats(values, narrow=narrow), rows, columns)
 
 
 def read_values(data: Any, label_column: Any = None) -> Numbers:
@@ -98,7 +102,7 @@ def _unwrapped(data: Any, label_column: Any) -> tuple[Any, Labels, Labels]:
 
 def read_table_or_feature(data: Any, label_column: Any = None) -> Numbers:
     """As `read_numbers`, where a vector cannot be dissimilarities and so is one feature."""
-    return as_feature(read_numbers(data, label_column), data)
+    return as_feature(read_numbers(data, label_column, sparse=True), data)
 
 
 def as_feature(numbers: Numbers, data: Any) -> Numbers:
@@ -122,8 +126,10 @@ def oriented(numbers: Numbers, of: Axis, noun: str = "row") -> Table:
             f"The data must be a table with two dimensions, but has shape {values.shape}. "
             "For a single feature, pass it as one column, with shape (n, 1)."
         )
-    if values.size == 0:
-        raise ValueError(f"The table has no {'rows' if len(values) == 0 else 'columns'}: its shape is {values.shape}.")
+    if 0 in values.shape:
+        raise ValueError(
+            f"The table has no {'rows' if values.shape[0] == 0 else 'columns'}: its shape is {values.shape}."
+        )
     if of == "columns":
         return Table(values.T, feature_labels, labels, False, "column" if noun == "row" else "row")
     return Table(values, labels, feature_labels, False, noun)
@@ -159,7 +165,7 @@ def as_table(
     least, greatest, has_missing = _core.magnitudes(values)
     table = Table(values, labels, feature_labels, has_missing, noun, values if is_plain(least, greatest) else None)
     if greatest == np.inf or (has_missing and not allow_missing):
-        _refuse_non_finite(table)
+        refuse_non_finite(table, infinite=np.isinf(values).any(axis=1), missing=np.isnan(values).any(axis=1))
     if scale:
         scaled = standardize(values)
         return table._replace(values=scaled, has_missing=bool(np.isnan(scaled).any()))
@@ -171,15 +177,15 @@ def is_plain(least: float, greatest: float) -> bool:
     return least >= _core.plain_range[0] and greatest <= _core.plain_range[1]
 
 
-def _refuse_non_finite(table: Table) -> None:
-    infinite = np.isinf(table.values).any(axis=1)
+def refuse_non_finite(table: Table, *, infinite: Any, missing: Any) -> None:
+    """Names the observations that are flagged."""
     if infinite.any():
         raise ValueError(
             f"There are infinite values in {table.name(infinite)}. Drop them or make them finite; "
             "if they are logarithms of zero, add a pseudocount first."
         )
     raise ValueError(
-        f"There are missing values (NaN) in {table.name(np.isnan(table.values).any(axis=1))}. Drop them or impute "
+        f"There are missing values (NaN) in {table.name(missing)}. Drop them or impute "
         "finite values, or use dist or hclust, which leave missing values out pair by pair."
     )
 

@@ -137,7 +137,7 @@ def fclusterdata(
     """
     check_method(method)
     _check_criterion(criterion)
-    numbers = read_numbers(X)
+    numbers = read_numbers(X, sparse=True)
     if numbers.values.ndim != 2:
         raise TypeError("The observation matrix X must be an n by m array, with two dimensions.")
     source = as_source(

@@ -70,7 +70,7 @@ class _Agglomeration(BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _read(self, X: Any, **least_sizes: int) -> Numbers:
-        numbers = Numbers(X) if sparse.issparse(X) else read_numbers(X)
+        numbers = read_numbers(X, narrow=True, sparse=True)
         check_array(numbers.values, accept_sparse=True, ensure_all_finite=False, estimator=self, **least_sizes)
         validate_data(self, X if hasattr(X, "columns") else numbers.values, skip_check_array=True)
         return numbers
@@ -79,8 +79,7 @@ class _Agglomeration(BaseEstimator):  # type: ignore[misc]
         """Clusters the rows. `counted` is what scikit-learn calls their number."""
         count = numbers.values.shape[0]
         self._check_parameters(count, counted)
-        data = numbers.values if sparse.issparse(numbers.values) else numbers
-        metric = None if self.metric is _UNNAMED else self.metric
+        data, metric = numbers, None if self.metric is _UNNAMED else self.metric
         graph = self.connectivity(numbers.values) if callable(self.connectivity) else self.connectivity
         if callable(metric) and graph is None:
             data, metric = metric(numbers.values), "precomputed"

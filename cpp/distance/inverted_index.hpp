@@ -1,0 +1,105 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "distance/sparse_rows.hpp"
+
+namespace fasthclust {
+
+// A few sparse rows by feature: the postings of a feature are the rows that have it, by their positions among the few.
+class InvertedIndex {
+ public:
+  static constexpr Index most_rows = 1024;  // so that their sums stay in the first cache
+
+  InvertedIndex() = default;
+
+  // Of row(position) for each position in [0, count), whose features are below `features`.
+  template <class Row>
+  InvertedIndex(Index count, Index features, const Row& row) : starts_(1) {
+    // A zero for each feature, kept for the next index unless an exception leaves other values.
+    thread_local std::vector<Index> zeros;
+    std::vector<Index> counts = std::move(zeros);
+    counts.resize(features);
+    for (Index position = 0; position < count; ++position) {
+      for (const Id feature : row(position).columns) {
+        if (counts[feature]++ == 0) features_.push_back(feature);
+      }
+    }
+    std::ranges::sort(features_);
+    for (const Id feature : features_)
+      starts_.push_back(starts_.back() + std::exchange(counts[feature], starts_.back()));
+    positions_.resize(starts_.back());
+    values_.resize(starts_.back());
+    for (Index position = 0; position < count; ++position) {
+      const SparseView entries = row(position);
+      for (std::size_t k = 0; k < entries.columns.size(); ++k) {
+        const Index posting = counts[entries.columns[k]]++;
+        positions_[posting] = static_cast<std::uint16_t>(position);
+        values_[posting] = entries.values[k];
+      }
+    }
+    for (const Id feature : features_) counts[feature] = 0;
+    zeros = std::move(counts);
+  }
+
+  // Adds term(x, y) to the sum at each position, for the features that its row shares with this one, in order.
+  template <class Term>
+  void add_shared(const SparseView& row, double* sums, const Term& term) const {
+    const std::uint16_t* positions = positions_.data();
+    const double* values = values_.data();
+    for_each_feature(row, [&](double x, Index begin, Index end) {
+      for (Index p = begin; p < end; ++p) sums[positions[p]] += term(x, values[p]);
+    });
+  }
+
+  // The same for the features that either row has. It walks through all the postings, and stops at each feature of
+  // `row` to add that to all `count` sums.
+  template <class Term>
+  void add_either(const SparseView& row, double* sums, Index count, const Term& term) const {
+    const std::uint16_t* positions = positions_.data();
+    const double* values = values_.data();
+    Index done = 0;
+    const auto add_postings_up_to = [&](Index end) {
+      for (Index p = done; p < end; ++p) sums[positions[p]] += term(0, values[p]);
+    };
+    std::array<double, most_rows> shared;  // NOLINT(cppcoreguidelines-pro-type-member-init): written before it is read
+    for_each_feature(row, [&](double x, Index begin, Index end) {
+      add_postings_up_to(begin);
+      for (Index p = begin; p < end; ++p) shared[p - begin] = sums[positions[p]] + term(x, values[p]);
+      const double alone = term(x, 0);
+      for (Index c = 0; c < count; ++c) sums[c] += alone;
+      for (Index p = begin; p < end; ++p) sums[positions[p]] = shared[p - begin];
+      done = end;
+    });
+    add_postings_up_to(starts_.back());
+  }
+
+ private:
+  // Calls see(x, begin, end) for each entry x of the row, in order, with the range of its feature's postings. The
+  // postings are in the order of the features, so an empty range too is in its right place.
+  template <class See>
+  void for_each_feature(const SparseView& row, const See& see) const {
+    const Index count = std::ssize(features_);
+    Index place = 0;
+    for (std::size_t k = 0; k < row.columns.size(); ++k) {
+      const Id feature = row.columns[k];
+      // A binary search without branches, in the next few features if it is among them.
+      Index length = place + 16 < count && features_[place + 16] >= feature ? 16 : count - place;
+      for (; length > 1; length -= length / 2) place += features_[place + length / 2 - 1] < feature ? length / 2 : 0;
+      place += Index{place < count && features_[place] < feature};
+      const bool found = place < count && features_[place] == feature;
+      see(row.values[k], starts_[place], starts_[place + Index{found}]);
+    }
+  }
+
+  std::vector<Id> features_;
+  std::vector<Index> starts_;
+  std::vector<std::uint16_t> positions_;
+  std::vector<double> values_;
+};
+
+}  // namespace fasthclust

@@ -1,0 +1,230 @@
+#include "distance/sparse_metrics.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "distance/inverted_index.hpp"
+#include "distance/sparse_terms.hpp"
+#include "support/resources.hpp"
+
+namespace fasthclust {
+namespace {
+
+template <class Term>
+concept SumsShared = requires { Term::shared(0.0, 0.0); };
+
+// The rows as a term reads them.
+struct Prepared {
+  SparseRows rows;
+  std::vector<double> tails;
+  std::optional<Embedding::Form> form = std::nullopt;
+  // What `rows` refers to, unless that is the caller's table.
+  std::vector<Index> starts = {};
+  std::vector<Id> columns = {};
+  std::vector<double> values = {};
+};
+
+class SparseSource : public Dissimilarities {
+ public:
+  explicit SparseSource(Prepared prepared) : prepared_(std::move(prepared)) {}
+
+  Index size() const override { return rows().size(); }
+  Index bytes_per_column() const override { return 8 + 16 * static_cast<Index>(mean_length()); }
+
+  std::optional<SparseEmbedding> sparse_embedding() const {
+    if (!prepared_.form) return std::nullopt;
+    const bool centred =
+        prepared_.form == Embedding::Form::half && std::ranges::any_of(prepared_.tails, std::identity{});
+    return SparseEmbedding{rows(), centred ? prepared_.tails : std::span<const double>(), *prepared_.form};
+  }
+
+ protected:
+  const SparseRows& rows() const { return prepared_.rows; }
+  double tail(Id i) const { return prepared_.tails[i]; }
+  double mean_length() const { return static_cast<double>(rows().values.size()) / static_cast<double>(size()); }
+
+  // The mean number of features that two rows share.
+  double mean_overlap() const {
+    std::vector<double> counts(rows().features);
+    for (const Id feature : rows().columns) ++counts[feature];
+    return std::inner_product(counts.begin(), counts.end(), counts.begin(), 0.0) / static_cast<double>(size() * size());
+  }
+
+ private:
+  Prepared prepared_;
+};
+
+template <class Term>
+class SparseMetric final : public SparseSource {
+ public:
+  SparseMetric(Prepared prepared, Term term)
+      : SparseSource(std::move(prepared)),
+        term_(term),
+        cost_(0.6 + 0.4 * mean_overlap() + (SumsShared<Term> ? 0.01 : 0.15) * mean_length()) {}
+
+  double pair(Id i, Id j) const override {
+    double sum = 0;
+    for_each_in_either(row_of(rows(), i), row_of(rows(), j), [&](Id, double x, double y) {
+      if constexpr (SumsShared<Term>) {
+        sum += x != 0 && y != 0 ? Term::shared(x, y) : 0;
+      } else {
+        sum += Term::difference(x, y);
+      }
+    });
+    return term_.finish(sum, tail(i), tail(j));
+  }
+
+  std::unique_ptr<Columns> columns(std::span<const Id> ids) const override {
+    return std::make_unique<Tiles>(*this, ids);
+  }
+  double cost() const override { return cost_; }
+
+ private:
+  static constexpr Index tile = InvertedIndex::most_rows;
+  using Sums = std::array<double, tile>;
+
+  class Tiles final : public Columns {
+   public:
+    Tiles(const SparseMetric& metric, std::span<const Id> ids) : metric_(metric) {
+      for (Index left = 0; left < std::ssize(ids); left += tile) {
+        tiles_.emplace_back(std::min(tile, std::ssize(ids) - left), metric.rows().features,
+                            [&](Index position) { return row_of(metric.rows(), ids[left + position]); });
+      }
+      for (const Id id : ids) tails_.push_back(metric.tail(id));
+    }
+
+    void distances(std::span<const Id> rows, Index begin, Index end, double* out, Index stride) const override {
+      const Term term = metric_.term_;
+      alignas(64) Sums sums;  // NOLINT(cppcoreguidelines-pro-type-member-init): each row clears what it uses
+      for (Index left = begin / tile * tile; left < end; left += tile) {
+        const Index count = std::min(tile, std::ssize(tails_) - left);
+        for (Index r = 0; r < std::ssize(rows); ++r) {
+          std::fill_n(sums.begin(), count, 0.0);
+          const SparseView row = row_of(metric_.rows(), rows[r]);
+          if constexpr (SumsShared<Term>) {
+            tiles_[left / tile].add_shared(row, sums.data(), [](double x, double y) { return Term::shared(x, y); });
+          } else {
+            tiles_[left / tile].add_either(row, sums.data(), count,
+                                           [](double x, double y) { return Term::difference(x, y); });
+          }
+          const double tail = metric_.tail(rows[r]);
+          for (Index c = std::max(begin, left); c < std::min(end, left + tile); ++c) {
+            out[r * stride + c - begin] = term.finish(sums[c - left], tail, tails_[c]);
+          }
+        }
+      }
+    }
+
+   private:
+    const SparseMetric& metric_;
+    std::vector<InvertedIndex> tiles_;
+    std::vector<double> tails_;
+  };
+
+  Term term_;
+  double cost_;
+};
+
+template <class Term>
+std::unique_ptr<Dissimilarities> metric_of(Prepared prepared, Term term) {
+  return std::make_unique<SparseMetric<Term>>(std::move(prepared), term);
+}
+
+// The tail of a row is the sum of term(x) over its entries.
+template <class Each>
+Prepared with_sums(const SparseRows& rows, Team& team, const Each& term) {
+  Prepared prepared{rows, std::vector<double>(rows.size())};
+  team.for_ranges(rows.size(), 256, [&](Index begin, Index end, int) {
+    for (Index i = begin; i < end; ++i) {
+      for (const double x : rows.values_of(i)) prepared.tails[i] += term(x);
+    }
+  });
+  return prepared;
+}
+
+template <class Term>
+std::unique_ptr<Dissimilarities> sum_of_differences(const SparseRows& rows, std::optional<Embedding::Form> form,
+                                                    Team& team) {
+  Prepared prepared = with_sums(rows, team, [](double x) { return Term::difference(x, 0); });
+  prepared.form = form;
+  const auto is_whole = [](double x) { return x == static_cast<double>(static_cast<Index>(x)); };
+  if (std::ranges::max(prepared.tails) < 0x1p50 && std::ranges::all_of(rows.values, is_whole)) {
+    return metric_of(std::move(prepared), sparse_terms::OfWholeNumbers<Term>());
+  }
+  return metric_of(std::move(prepared), Term());
+}
+
+// Appends a row of unit length, and returns its offset. A row without a direction gets NaN.
+double append_unit_row(const SparseView& row, Index width, bool centre, Prepared& unit) {
+  const std::size_t first = unit.values.size();
+  double mean = 0;
+  if (centre && 2 * std::ssize(row.values) > width) {
+    // The offset of so full a row could cancel the digits of its products. So it is centred, and stored in full.
+    unit.columns.resize(first + width);
+    std::iota(unit.columns.begin() + first, unit.columns.end(), 0);
+    unit.values.resize(first + width, -row.values[0]);
+    for (std::size_t k = 0; k < row.values.size(); ++k) unit.values[first + row.columns[k]] += row.values[k];
+    const double rest = std::accumulate(unit.values.begin() + first, unit.values.end(), 0.0) / width;
+    for (double& x : std::span(unit.values).subspan(first)) x -= rest;
+  } else {
+    unit.columns.insert(unit.columns.end(), row.columns.begin(), row.columns.end());
+    unit.values.insert(unit.values.end(), row.values.begin(), row.values.end());
+    if (centre) mean = std::accumulate(row.values.begin(), row.values.end(), 0.0) / width;
+  }
+  const std::span values = std::span(unit.values).subspan(first);
+  const double square = std::inner_product(values.begin(), values.end(), values.begin(), 0.0) - width * mean * mean;
+  if (square == 0) return std::nan("");
+  const double factor = 1 / std::sqrt(square);
+  for (double& x : values) x *= factor;
+  return mean * std::sqrt(width) * factor;
+}
+
+std::unique_ptr<Dissimilarities> angle(const SparseRows& rows, Index width, bool centre, Team& team) {
+  require_memory((centre ? 24 : 12) * static_cast<double>(rows.values.size()));
+  Prepared unit{.rows = rows, .tails = {}, .form = Embedding::Form::half, .starts = {0}};
+  unit.columns.reserve(rows.values.size());
+  unit.values.reserve(rows.values.size());
+  sparse_terms::Angle term{1};
+  for (Index i = 0; i < rows.size(); ++i) {
+    team.checkpoint();
+    const double offset = unit.tails.emplace_back(append_unit_row(row_of(rows, i), width, centre, unit));
+    const std::span values = std::span(unit.values).subspan(unit.starts.back());
+    term.perfect = std::fmin(term.perfect,
+                             std::inner_product(values.begin(), values.end(), values.begin(), 0.0) - offset * offset);
+    unit.starts.push_back(std::ssize(unit.values));
+    if (std::isnan(offset)) unit.form.reset();
+    if (std::ssize(values) == width) unit.rows.features = width;
+  }
+  unit.rows = {unit.rows.features, unit.starts, unit.columns, unit.values};
+  return metric_of(std::move(unit), term);
+}
+
+}  // namespace
+
+std::optional<SparseEmbedding> sparse_embedding(const Dissimilarities& source) {
+  const auto* sparse = dynamic_cast<const SparseSource*>(&source);
+  return sparse != nullptr ? sparse->sparse_embedding() : std::nullopt;
+}
+
+std::unique_ptr<Dissimilarities> make_sparse_metric(std::string_view name, const SparseRows& rows, Index width,
+                                                    Team& team) {
+  using namespace sparse_terms;
+  if (name == "euclidean") return sum_of_differences<Euclidean<true>>(rows, Embedding::Form::root, team);
+  if (name == "sqeuclidean") return sum_of_differences<Euclidean<false>>(rows, Embedding::Form::square, team);
+  if (name == "cityblock") return sum_of_differences<Cityblock>(rows, std::nullopt, team);
+  if (name == "cosine" || name == "correlation") return angle(rows, width, name == "correlation", team);
+  Prepared counted = with_sums(rows, team, [](double) { return 1.0; });
+  if (name == "hamming") return metric_of(std::move(counted), Hamming{static_cast<double>(width)});
+  for (const auto& [known, formula] : flag_formulas) {
+    if (name == known) return metric_of(std::move(counted), Flags{formula, static_cast<double>(width)});
+  }
+  throw std::invalid_argument("There is no sparse metric named " + std::string(name) + ".");
+}
+
+}  // namespace fasthclust

@@ -1,0 +1,148 @@
+"""Sparse tables give what their dense twins give, without becoming dense."""
+
+import anndata
+import numpy as np
+import pandas as pd
+import pytest
+from naive import assert_every_merge_is_closest
+from numpy.testing import assert_allclose, assert_array_equal
+from routes import forced
+from scipy import sparse
+from scipy.cluster import hierarchy
+from scipy.spatial import distance
+
+import fasthclust as fh
+from fasthclust.sklearn import AgglomerativeClustering
+
+BOOLEAN = ["jaccard", "dice", "rogerstanimoto", "russellrao", "sokalsneath", "yule"]
+
+
+def words(n, decimals=None, width=300, seed=0):
+    """Rows of about ten entries in which some columns are common, like words."""
+    rng = np.random.default_rng(seed)
+    rows = np.repeat(np.arange(n), rng.integers(6, 14, size=n))
+    values = 1 + 2 * rng.random(len(rows))
+    places = rows, (width * rng.random(len(rows)) ** 3).astype(int)
+    return sparse.csr_array((values if decimals is None else values.round(decimals), places), shape=(n, width))
+
+
+def widened(table):
+    """The same rows among so many empty columns that no machine could make them dense."""
+    return sparse.csr_array((table.data, table.indices.astype(np.int64) << 30, table.indptr), (table.shape[0], 1 << 40))
+
+
+@pytest.mark.parametrize("decimals", [0, 1, None])
+@pytest.mark.parametrize("metric", ["euclidean", "sqeuclidean", "cityblock", "hamming", *BOOLEAN])
+def test_distances_have_the_bits_of_scipy(metric, decimals):
+    table = words(150, decimals)
+    table.data[::7] *= -1
+    dense = table.toarray() != 0 if metric in BOOLEAN else table.toarray()
+    assert_array_equal(fh.pdist(table, metric), distance.pdist(dense, metric))
+
+
+@pytest.mark.parametrize("metric", ["cosine", "correlation"])
+def test_angles_keep_their_digits_in_equal_full_and_offset_rows(metric):
+    dense = words(60).toarray()
+    dense[1], dense[2], dense[3] = dense[0], dense[2] + 1e9, dense[3] + (np.arange(300) > 9)
+    found = fh.pdist(sparse.csr_array(dense), metric)
+    assert_allclose(found, fh.pdist(dense, metric), atol=1e-14)
+    assert found[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("method", "metric", "decimals"),
+    [
+        ("ward", "euclidean", 1),
+        ("centroid", "euclidean", 0),
+        ("single", "cityblock", 1),
+        ("complete", "jaccard", 0),
+        ("average", "cosine", None),
+        ("weighted", "correlation", None),
+    ],
+)
+def test_trees_are_those_of_scipy_ties_included(method, metric, decimals):
+    table = words(1200, decimals, width=100)
+    assert_allclose(fh.linkage(table, method, metric), hierarchy.linkage(table.toarray(), method, metric), rtol=1e-10)
+
+
+@pytest.mark.parametrize(
+    ("method", "metric"),
+    [("average", "cosine"), ("weighted", "cosine"), ("average", "correlation"), ("ward", "euclidean")],
+)
+def test_the_route_in_linear_memory_gives_the_same_tree(method, metric):
+    def by_index(table, **settings):
+        return forced("chain over an inverted index", table, method, metric, most_rows_in_peer_order=0, **settings)
+
+    table = words(4200)
+    Z = by_index(table)
+    assert_allclose(Z, forced("row pool", table, method, metric), rtol=1e-10)
+    assert_array_equal(by_index(table, threads=2), Z)
+
+    rng = np.random.default_rng(0)
+    copies = words(60, 0)[rng.integers(60, size=200)]
+    copies.data[::40] += 1e-9 * rng.random(len(copies.data[::40]))
+    assert_every_merge_is_closest(by_index(copies), distance.pdist(copies.toarray(), metric), method, atol=1e-14)
+
+
+@pytest.mark.parametrize("form", ["csc", "coo", "lil", "dok", "bsr"])
+@pytest.mark.parametrize("dtype", [np.float32, np.uint8, bool])
+def test_every_format_and_type_gives_the_same_tree(form, dtype):
+    table = words(40).astype(dtype)
+    expected = fh.hclust(table.toarray().astype(float))
+    assert_array_equal(fh.hclust(table.asformat(form)).Z, expected.Z)
+    assert_array_equal(fh.hclust(table.T.asformat(form), of="columns").Z, expected.Z)
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        fh.pdist,
+        lambda x: fh.dist(x, "cosine").values,
+        lambda x: fh.linkage(x, "average", "jaccard", optimal_ordering=True),
+        lambda x: fh.hclust(x, "ward.D2", connectivity="adjacent").Z,
+        lambda x: fh.hclust(x).cophenetic_correlation(x),
+        lambda x: fh.silhouette(x, np.arange(50) % 3).widths,
+        lambda x: fh.diana(x).height,
+        lambda x: fh.mds(x).points,
+        lambda x: fh.hierarchy.fclusterdata(x, 3, "maxclust"),
+        lambda x: fh.fastcluster.linkage_vector(x, "ward"),
+        lambda x: fh.sklearn.ward_tree(x)[0],
+        lambda x: AgglomerativeClustering(4, linkage="average", metric="cosine").fit_predict(x),
+    ],
+)
+def test_a_table_too_wide_to_be_dense_is_taken(run):
+    assert_allclose(run(widened(words(50))), run(words(50).toarray()), atol=1e-12)
+
+
+def test_anndata_keeps_its_labels():
+    cells = anndata.AnnData(words(50), pd.DataFrame(index=[f"c{i}" for i in range(50)]))
+    tree = fh.hclust(cells, "average", "pearson")
+    assert list(tree.labels) == list(cells.obs_names)
+    assert_allclose(tree.Z, fh.hclust(cells.X.toarray(), "average", "pearson").Z)
+
+
+def test_repeated_unsorted_and_zero_entries_are_read_as_scipy_reads_them_and_left_alone():
+    fields = np.array([1.0, 2, 0, 3, 4, 5]), np.array([9, 2, 5, 9, 2, 7]), np.array([0, 4, 5, 6])
+    table = sparse.csr_array(tuple(field.copy() for field in fields), shape=(3, 100))
+    for metric in ("euclidean", "jaccard"):
+        assert_array_equal(fh.pdist(table, metric), distance.pdist(table.toarray(), metric))
+    for kept, field in zip((table.data, table.indices, table.indptr), fields, strict=True):
+        assert_array_equal(kept, field)
+
+
+@pytest.mark.parametrize(
+    ("value", "metric", "message"),
+    [
+        (np.nan, "euclidean", r"missing values \(NaN\) in 2 rows: 3, 7"),
+        (np.inf, "cosine", "infinite values in 2 rows: 3, 7"),
+        (0, "cosine", "2 all-zero rows: 3, 7"),
+        (0, "correlation", "2 constant rows: 3, 7"),
+        (0, "dice", "between rows 3 and 7, which are both all zero"),
+    ],
+)
+def test_bad_rows_are_named(value, metric, message):
+    table = words(20)
+    for row in (3, 7):
+        table.data[table.indptr[row] : table.indptr[row + 1]] = value
+    with pytest.raises(ValueError, match=message):
+        fh.linkage(widened(table), "average", metric)
