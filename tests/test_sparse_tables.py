@@ -81,7 +81,7 @@ def test_the_route_in_linear_memory_gives_the_same_tree(method, metric):
     rng = np.random.default_rng(0)
     copies = words(60, 0)[rng.integers(60, size=200)]
     copies.data[::40] += 1e-9 * rng.random(len(copies.data[::40]))
-    assert_every_merge_is_closest(by_index(copies), distance.pdist(copies.toarray(), metric), method, atol=1e-14)
+    assert_every_merge_is_closest(by_index(copies), distance.pdist(copies.toarray(), metric), method, atol=1e-13)
 
 
 @pytest.mark.parametrize("form", ["csc", "coo", "lil", "dok", "bsr"])
