@@ -329,7 +329,7 @@ def test_distances_that_cannot_fit_are_refused_with_their_size():
 
 def test_a_sparse_table_that_cannot_be_made_dense_is_refused_with_advice(any_door):
     with pytest.raises(MemoryError, match=r"sparse matrix.*GiB.*most variable features"):
-        any_door(sparse.csr_array((1_000_000, 1_000_000)), "average")
+        any_door(sparse.eye_array(1_000_000, 2_000_000) * 1e-300, "average")  # Only dense tables are rescaled.
 
 
 @pytest.mark.parametrize("kind", CONTAINERS)

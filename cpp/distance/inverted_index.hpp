@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "distance/sparse_rows.hpp"
+#include "simd/dispatch.hpp"
+#include "simd/sparse_kernels.hpp"
 
 namespace fasthclust {
 
@@ -49,36 +51,45 @@ class InvertedIndex {
   // Adds term(x, y) to the sum at each position, for the features that its row shares with this one, in order.
   template <class Term>
   void add_shared(const SparseView& row, double* sums, const Term& term) const {
-    const std::uint16_t* positions = positions_.data();
-    const double* values = values_.data();
     for_each_feature(row, [&](double x, Index begin, Index end) {
-      for (Index p = begin; p < end; ++p) sums[positions[p]] += term(x, values[p]);
+      add_postings(begin, end, sums, [&](double y) { return term(x, y); });
     });
   }
 
   // The same for the features that either row has. It walks through all the postings, and stops at each feature of
-  // `row` to add that to all `count` sums.
+  // `row` to add that to all `count` sums, which are aligned and padded as the kernels need.
   template <class Term>
   void add_either(const SparseView& row, double* sums, Index count, const Term& term) const {
+    const auto add_to_all = kernels<SparseKernels>().add_to_all;
+    const auto alone = [&](double y) { return term(y, 0); };
     const std::uint16_t* positions = positions_.data();
-    const double* values = values_.data();
-    Index done = 0;
-    const auto add_postings_up_to = [&](Index end) {
-      for (Index p = done; p < end; ++p) sums[positions[p]] += term(0, values[p]);
-    };
     std::array<double, most_rows> shared;  // NOLINT(cppcoreguidelines-pro-type-member-init): written before it is read
+    Index done = 0;
     for_each_feature(row, [&](double x, Index begin, Index end) {
-      add_postings_up_to(begin);
-      for (Index p = begin; p < end; ++p) shared[p - begin] = sums[positions[p]] + term(x, values[p]);
-      const double alone = term(x, 0);
-      for (Index c = 0; c < count; ++c) sums[c] += alone;
+      add_postings(done, begin, sums, alone);
+      for (Index p = begin; p < end; ++p) shared[p - begin] = sums[positions[p]] + term(x, values_[p]);
+      add_to_all(sums, count, alone(x));
       for (Index p = begin; p < end; ++p) sums[positions[p]] = shared[p - begin];
       done = end;
     });
-    add_postings_up_to(starts_.back());
+    add_postings(done, starts_.back(), sums, alone);
   }
 
  private:
+  // Nearly all the time goes here, so it works out four terms at once.
+  template <class Term>
+  void add_postings(Index begin, Index end, double* sums, const Term& term) const {
+    constexpr Index group = 4;
+    const std::uint16_t* positions = positions_.data();
+    const double* values = values_.data();
+    for (; begin + group <= end; begin += group) {
+      double terms[group];
+      for (Index k = 0; k < group; ++k) terms[k] = term(values[begin + k]);
+      for (Index k = 0; k < group; ++k) sums[positions[begin + k]] += terms[k];
+    }
+    for (; begin < end; ++begin) sums[positions[begin]] += term(values[begin]);
+  }
+
   // Calls see(x, begin, end) for each entry x of the row, in order, with the range of its feature's postings. The
   // postings are in the order of the features, so an empty range too is in its right place.
   template <class See>

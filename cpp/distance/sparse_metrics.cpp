@@ -45,6 +45,7 @@ class SparseSource : public Dissimilarities {
   }
 
  protected:
+  bool takes_roots() const { return prepared_.form == Embedding::Form::root; }
   const SparseRows& rows() const { return prepared_.rows; }
   double tail(Id i) const { return prepared_.tails[i]; }
   double mean_length() const { return static_cast<double>(rows().values.size()) / static_cast<double>(size()); }
@@ -77,7 +78,8 @@ class SparseMetric final : public SparseSource {
         sum += Term::difference(x, y);
       }
     });
-    return term_.finish(sum, tail(i), tail(j));
+    const double value = term_.finish(sum, tail(i), tail(j));
+    return takes_roots() ? std::sqrt(value) : value;
   }
 
   std::unique_ptr<Columns> columns(std::span<const Id> ids) const override {
@@ -105,7 +107,7 @@ class SparseMetric final : public SparseSource {
       for (Index left = begin / tile * tile; left < end; left += tile) {
         const Index count = std::min(tile, std::ssize(tails_) - left);
         for (Index r = 0; r < std::ssize(rows); ++r) {
-          std::fill_n(sums.begin(), count, 0.0);
+          std::fill_n(sums.begin(), round_up(count, SparseKernels::padding), 0.0);
           const SparseView row = row_of(metric_.rows(), rows[r]);
           if constexpr (SumsShared<Term>) {
             tiles_[left / tile].add_shared(row, sums.data(), [](double x, double y) { return Term::shared(x, y); });
@@ -114,9 +116,10 @@ class SparseMetric final : public SparseSource {
                                            [](double x, double y) { return Term::difference(x, y); });
           }
           const double tail = metric_.tail(rows[r]);
-          for (Index c = std::max(begin, left); c < std::min(end, left + tile); ++c) {
-            out[r * stride + c - begin] = term.finish(sums[c - left], tail, tails_[c]);
-          }
+          for (Index k = 0; k < count; ++k) sums[k] = term.finish(sums[k], tail, tails_[left + k]);
+          if (metric_.takes_roots()) kernels<SparseKernels>().take_roots(sums.data(), count);
+          const Index first = std::max(begin, left);
+          std::copy_n(&sums[first - left], std::min(end, left + tile) - first, out + r * stride + (first - begin));
         }
       }
     }
@@ -215,8 +218,8 @@ std::optional<SparseEmbedding> sparse_embedding(const Dissimilarities& source) {
 std::unique_ptr<Dissimilarities> make_sparse_metric(std::string_view name, const SparseRows& rows, Index width,
                                                     Team& team) {
   using namespace sparse_terms;
-  if (name == "euclidean") return sum_of_differences<Euclidean<true>>(rows, Embedding::Form::root, team);
-  if (name == "sqeuclidean") return sum_of_differences<Euclidean<false>>(rows, Embedding::Form::square, team);
+  if (name == "euclidean") return sum_of_differences<SquaredEuclidean>(rows, Embedding::Form::root, team);
+  if (name == "sqeuclidean") return sum_of_differences<SquaredEuclidean>(rows, Embedding::Form::square, team);
   if (name == "cityblock") return sum_of_differences<Cityblock>(rows, std::nullopt, team);
   if (name == "cosine" || name == "correlation") return angle(rows, width, name == "correlation", team);
   Prepared counted = with_sums(rows, team, [](double) { return 1.0; });

@@ -12,10 +12,9 @@
 
 namespace fasthclust::sparse_terms {
 
-template <bool Root>
-struct Euclidean {
+struct SquaredEuclidean {
   static double difference(double x, double y) { return (x - y) * (x - y); }
-  static double finish(double sum, double, double) { return Root ? std::sqrt(sum) : sum; }
+  static double finish(double sum, double, double) { return sum; }
 };
 
 struct Cityblock {
@@ -29,7 +28,7 @@ struct OfWholeNumbers {
   static double shared(double x, double y) {
     return Term::difference(x, y) - (Term::difference(x, 0) + Term::difference(0, y));
   }
-  static double finish(double sum, double tail, double other) { return Term::finish(tail + other + sum, 0, 0); }
+  static double finish(double sum, double tail, double other) { return tail + other + sum; }
 };
 
 // Rows of unit length once their offsets, which are the tails, are taken out.

@@ -52,6 +52,7 @@ void SparseClusters::build_index() {
   indexed_sizes_.resize(live);
   indexed_tails_.resize(live);
   products_.resize(live);
+  penalties_.assign(live, 0);
   for (Id position = 0; position < live; ++position) {
     positions_[slots_[position]] = position;
     indexed_sizes_[position] = sizes_[slots_[position]];
@@ -90,11 +91,14 @@ Neighbor SparseClusters::search_tile(Id x, Index tile) {
   const double* tails = &indexed_tails_[begin];
   const double size = sizes_[x];
   const double tail = tails_[x];
-  for (Index k = 0; rule_ == Update::ward && k < count; ++k) {
-    bounds[k] = ward_cost(size, sizes[k], (tail + tails[k]) * (1 - 0x1p-44) - 2 * products[k]);
+  const double* penalties = &penalties_[begin];
+  if (rule_ == Update::ward) {
+    for (Index k = 0; k < count; ++k) {
+      bounds[k] = ward_cost(size, sizes[k], (tail + tails[k]) * (1 - 0x1p-44) - 2 * products[k]) + penalties[k];
+    }
+  } else {
+    for (Index k = 0; k < count; ++k) bounds[k] = angle(products[k], tail, tails[k]) + penalties[k];
   }
-  for (Index k = 0; rule_ != Update::ward && k < count; ++k) bounds[k] = angle(products[k], tail, tails[k]);
-  for (Index k = 0; k < count; ++k) bounds[k] += sizes[k] > 0 ? 0 : infinity;
   if (positions_[x] / tile_size == tile) bounds[positions_[x] - begin] = infinity;
 
   const Least least = kernels<RowKernels>().least(bounds.data(), nullptr, 0, count);
@@ -135,7 +139,7 @@ void SparseClusters::merge(Id gone, Id kept, double /*height*/) {
   tails_[kept] =
       rule_ == Update::ward ? squared_length(means_[kept]) : tails_[kept] + share * (tails_[gone] - tails_[kept]);
   sizes_[kept] += std::exchange(sizes_[gone], 0);
-  indexed_sizes_[positions_[kept]] = indexed_sizes_[positions_[gone]] = 0;
+  penalties_[positions_[kept]] = penalties_[positions_[gone]] = infinity;
   since_.push_back({positions_[kept], positions_[gone], share});
   if (std::ssize(since_) > 64 + std::ssize(slots_) / clusters_per_merge_between_builds) build_index();
   const double left = 1 - static_cast<double>(++merges_) / static_cast<double>(size());

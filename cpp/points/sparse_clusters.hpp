@@ -51,7 +51,8 @@ class SparseClusters {
   std::vector<Id> positions_;
   // By position in the index.
   std::vector<Id> slots_;
-  std::vector<double> indexed_sizes_;  // 0 for a cluster that has merged since
+  std::vector<double> penalties_;  // infinity for a cluster that has merged since, and otherwise 0
+  std::vector<double> indexed_sizes_;
   std::vector<double> indexed_tails_;
   std::vector<double> products_;
 
