@@ -28,3 +28,10 @@ def test_the_gallery_draws_the_figures_of_the_docs_with_clear_text(tmp_path, mon
     assert len(saved) == len(set(re.findall(r"\]\(figures/(?!r_|page)(\w+)", manual)))
     assert all(f"](figures/{name})" in manual for name in saved)
     assert [fault for number in plt.get_fignums() for fault in text_faults(plt.figure(number))] == []
+
+
+def test_the_graph_examples_draw_the_pictures_of_their_page(tmp_path, monkeypatch):
+    page = (ROOT / "docs" / "graphs.md").read_text(encoding="utf-8")
+    saved = run("graphs.py", tmp_path, monkeypatch)
+    assert len(saved) == page.count("](figures/")
+    assert all(f"](figures/{name})" in page for name in saved)

@@ -103,6 +103,14 @@ def test_a_stored_zero_is_a_distance_and_a_pair_may_be_listed_either_way_or_both
     assert near.nnz == 4
 
 
+def test_clusters_and_explain_take_a_list_too():
+    rng = np.random.default_rng(4)
+    near = banded(3000, rng, rng.random)
+    expected = fh.hclust(near, "average", "precomputed", absent=1).cut(h=0.6)
+    assert_array_equal(fh.clusters(near, "average", "precomputed", absent=1, h=0.6), expected)
+    assert fh.explain(near, "average", "precomputed", absent=1).strategy == "listed pairs"
+
+
 def test_other_methods_read_the_filled_in_matrix():
     rng = np.random.default_rng(3)
     near = banded(400, rng, rng.random)

@@ -5,6 +5,7 @@
 #include "bindings/common.hpp"
 #include "graph/listed_pairs.hpp"
 #include "strategies/connectivity.hpp"
+#include "strategies/thresholds.hpp"
 #include "tree/hierarchy.hpp"
 
 namespace fasthclust {
@@ -62,6 +63,7 @@ std::unique_ptr<Dissimilarities> listed_pairs(Index size, const Array<Id>& rows,
 }  // namespace
 
 void bind_graphs(py::module_& module) {
+  module.attr("most_rows_filled_in") = thresholds::most_rows_in_filled_component;
   module.def("listed_pairs", &listed_pairs, py::arg("size"), py::arg("rows"), py::arg("columns"), py::arg("distances"),
              py::arg("absent"), py::arg("tolerance"), py::arg("threads"));
   module.def("linkage_along_edges", &linkage_along_edges, py::arg("source"), py::arg("method"), py::arg("rows"),

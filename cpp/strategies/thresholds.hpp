@@ -43,7 +43,8 @@ inline constexpr Index fewest_rows_for_inverted_index = 10'000;
 // A component of a list of pairs that is this small is filled in, so that its ties fall as the peer's do. Together they
 // take a second or two at most.
 inline constexpr Index most_rows_filled_in_at_once = 2048;
-inline Index most_rows_filled_in(Index n) { return std::min<Index>(8192, (Index{1} << 28) / n); }
+inline constexpr Index most_rows_in_filled_component = 8192;
+inline Index most_rows_filled_in(Index n) { return std::min(most_rows_in_filled_component, (Index{1} << 28) / n); }
 
 // ---- Points
 

@@ -117,6 +117,8 @@ def traced_linkage(
 
 # Graphs
 
+most_rows_filled_in: int
+
 def linkage_along_edges(
     source: Dissimilarities,
     method: str,

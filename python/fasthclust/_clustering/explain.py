@@ -12,7 +12,8 @@ from fasthclust._clustering.methods import METHODS, check_method, r_method
 from fasthclust._distances import Metric, as_source
 from fasthclust._input import Axis, as_table, chosen_matrix
 
-_WITHOUT_INDEX = ("small square", "two passes", "connected components", "row pool")
+_FOR_SPARSE_INPUT = ("listed pairs", "chain over an inverted index")
+_WITHOUT_INDEX = ("small square", "two passes", "connected components", "row pool", *_FOR_SPARSE_INPUT)
 
 
 @dataclass(frozen=True)
@@ -135,7 +136,9 @@ def explain(
     earlier = steps[: [name for name, *_ in steps].index(strategy)]
     index = None if strategy in _WITHOUT_INDEX else index
     keeps_ties = size <= _core.most_rows_in_peer_order or not has_table or (not index and method != "single")
-    may_decline = len(usable) > 1 and strategy != "small square" and (keeps_ties or not index)
+    if strategy in _FOR_SPARSE_INPUT:
+        keeps_ties = size <= (_core.most_rows_in_peer_order if has_table else _core.most_rows_filled_in)
+    may_decline = len(usable) > 1 and strategy not in ("small square", *_FOR_SPARSE_INPUT) and (keeps_ties or not index)
     return Explanation(
         strategy,
         index,
