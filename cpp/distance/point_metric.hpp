@@ -30,7 +30,8 @@ class PointMetric final : public Dissimilarities {
     // The points of `form`, if they are not those that the kernel reads. If `points` has no values, the kernel reads
     // these too, as they are written out a few at a time.
     PointRows rows = {};
-    std::vector<RowScale> scales = {};                      // what `rows` refers to
+    // NOLINTNEXTLINE(readability-redundant-member-init)
+    std::vector<RowScale> scales{};                         // what `rows` refers to
     std::unique_ptr<KnownPowers[]> known_powers = nullptr;  // what `points` refers to
   };
 
