@@ -239,6 +239,17 @@ def test_mahalanobis_on_many_counts_keeps_scipys_ties(kind):
     assert_same_tree_as_scipy(x, "mahalanobis", **({"VI": np.eye(30) / 3} if kind == "unit matrix" else {}))
 
 
+@pytest.mark.parametrize("is_symmetric", [False, True])
+def test_mahalanobis_in_few_features_keeps_the_ties_of_scipy_and_of_r(is_symmetric):
+    x = np.random.default_rng(0).poisson(1, (2700, 8))
+    if is_symmetric:  # Different differences are then equally long, and rounding decides between them.
+        x[1350:] = x[:1350, ::-1]
+    condensed = distance.pdist(x, "mahalanobis")
+    for method in ("single", "complete"):
+        assert_allclose(fh.linkage(x, method, "mahalanobis"), hierarchy.linkage(condensed, method), rtol=1e-10)
+        assert_allclose(fh.hclust(x, method, "mahalanobis").Z, fh.hclust(condensed, method).Z, rtol=1e-10)
+
+
 def test_class_probabilities_get_scipys_tree_though_their_differences_underflow():
     scores = 300 * table((60, 3))
     probabilities = np.exp(scores - scores.max(axis=1, keepdims=True))

@@ -21,7 +21,7 @@ def table(shape, dtype):
     return random.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, shape, dtype, endpoint=True)
 
 
-@pytest.mark.parametrize("shape", [(5, 3), (300, 130), (700, 400), (430, 641), (9, 30_000)])
+@pytest.mark.parametrize("shape", [(1500, 3), (300, 130), (700, 400), (430, 641), (9, 30_000)])
 @pytest.mark.parametrize("dtype", TYPES)
 @pytest.mark.parametrize("metric", METRICS)
 def test_distances_have_the_bits_of_a_float64_copy(metric, dtype, shape):
@@ -75,7 +75,7 @@ def test_what_needs_arithmetic_on_the_table_gets_float64(dtype):
 
 
 def test_gaps_and_infinities_in_float32_are_found():
-    x = table((9, 4), np.float32)
+    x = table((9, 500), np.float32)
     x[3, 1] = np.nan
     assert_array_equal(fh.dist(x).values, fh.dist(x.astype(float)).values)
     x[4, 1] = -np.inf

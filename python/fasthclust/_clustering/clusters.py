@@ -62,7 +62,15 @@ def clusters(
     if (k is None) == (h is None):
         raise ValueError("Give either k, a number of clusters, or h, a height.")
     source = as_source(
-        data, metric, of=of, scale=scale, label_column=label_column, options=options, threads=threads, progress=progress
+        data,
+        metric,
+        of=of,
+        scale=scale,
+        label_column=label_column,
+        method=chosen.name,
+        options=options,
+        threads=threads,
+        progress=progress,
     )
     merges, height = cut_limits(source.size, k, h)
     core_method = chosen.on_observations if source.table else chosen.on_dissimilarities

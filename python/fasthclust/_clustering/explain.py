@@ -121,7 +121,15 @@ def explain(
         has_table, stored_bytes = True, 4 * size * (size - 1)
     else:
         source = as_source(
-            data, metric, of=of, scale=scale, label_column=label_column, like_r=like_r, options=options, threads=threads
+            data,
+            metric,
+            of=of,
+            scale=scale,
+            label_column=label_column,
+            like_r=like_r,
+            method=chosen.name if chosen else method,
+            options=options,
+            threads=threads,
         )
         native, size, has_table, stored_bytes = source.native, source.size, source.table is not None, 0
     if chosen:

@@ -80,6 +80,7 @@ def hclust(
         of=of,
         scale=scale,
         label_column=label_column,
+        method=chosen.name,
         options={**options, "absent": absent},
         threads=threads,
         progress=progress,

@@ -98,7 +98,13 @@ def linkage(
 
     check_method(method)
     source = as_source(
-        y, metric, like_r=False, options={**options, "absent": absent}, threads=threads, progress=progress
+        y,
+        metric,
+        like_r=False,
+        method=method,
+        options={**options, "absent": absent},
+        threads=threads,
+        progress=progress,
     )
     if source.table:
         check_metric_suits(method, metric)

@@ -27,23 +27,31 @@ _TIES_BY_CHANCE = 2
 _MOST_STEPS = 2**14
 
 
-def mahalanobis_points(table: Table, given: Any, threads: int) -> tuple[Table, FloatArray | None]:
-    """Points and their inverse covariance, or else whitened points and None."""
+def mahalanobis_points(table: Table, given: Any, only_order: bool, threads: int) -> tuple[Table, FloatArray | None]:
+    """Points and their inverse covariance, or else whitened points and None.
+
+    With `only_order` the distances are compared but never added, so that ties need to be exact, but not SciPy's bits.
+    """
     scaled, matrix = _inverse_covariance(table, given)
+    as_in_scipy = scaled, np.ascontiguousarray(matrix)
     count, features = table.values.shape
     may_tie = _core.has_few_values(table.values)
-    if may_tie and (features <= _FEW_FEATURES or math.comb(count, 2) * features**2 <= _FEW_PRODUCTS):
-        return scaled, np.ascontiguousarray(matrix)
+    if may_tie and math.comb(count, 2) * features**2 <= _FEW_PRODUCTS:
+        return as_in_scipy
+    spans = _whole_spans(table.values) if may_tie else None
+    keeps_ties = only_order and spans is not None
+    if may_tie and features <= _FEW_FEATURES and not keeps_ties:
+        return as_in_scipy
     free, units = _core.without_units(matrix)
     spectrum = units, *np.linalg.eigh(free)
-    if may_tie and (spans := _whole_spans(table.values)) is not None:
+    if spans is None:
+        points = _core.whitened(scaled.values, *spectrum, threads)
+    else:
         steps = np.ptp(scaled.values, axis=0) / np.maximum(spans, 1)
         axes = _core.whitened(np.vstack([np.zeros(features), np.diag(steps)]), *spectrum, threads)[1:]
         points = _exact_product(table.values - table.values[0], axes, spans)
-    else:
-        points = _core.whitened(scaled.values, *spectrum, threads)
-    if may_tie and _has_tied_pairs(points):
-        return scaled, np.ascontiguousarray(matrix)
+    if may_tie and _has_tied_pairs(points, table.values if keeps_ties else None):
+        return as_in_scipy
     return table.holding(points), None
 
 
@@ -59,17 +67,29 @@ def _exact_product(whole: FloatArray, axes: FloatArray, spans: FloatArray) -> Fl
     return np.asarray(whole @ (np.rint(axes / quantum) * quantum))
 
 
-def _has_tied_pairs(points: FloatArray) -> bool:
-    """Whether different pairs of distinct points are equally far apart, to judge by a sample."""
+def _has_tied_pairs(points: FloatArray, whole: FloatArray | None) -> bool:
+    """Whether different pairs of distinct points are equally far apart, to judge by a sample.
+
+    Pairs that differ alike in the `whole` numbers, if those are given, count as one.
+    """
     points = points / (np.abs(points).max() or 1)
     _, distinct = np.unique(points.view(np.dtype((np.void, points.strides[0]))), return_index=True)
     distinct.sort()
     remote = distinct[np.argsort(np.square(deviations(points)).sum(axis=1)[distinct])[-_MOST_REMOTE:]]
-    sample = points[np.union1d(distinct[:: math.ceil(len(distinct) / _SAMPLED)], remote)]
-    if len(sample) < 2:
+    rows = np.union1d(distinct[:: math.ceil(len(distinct) / _SAMPLED)], remote)
+    if len(rows) < 2:
         return False
-    distances = np.sort(_core.condensed(_core.metric(sample, "euclidean", None, None, False, 2, False, 0, 1), 1, None))
+    distances = _euclidean(points[rows])
+    if whole is not None:
+        # Equal differences have equal hashes, whose sums stay exact.
+        multipliers = np.random.default_rng(0).integers(2**53 // _MOST_STEPS, size=(whole.shape[1], 1))
+        distances = distances[np.unique(_euclidean((whole[rows] - whole[0]) @ multipliers), return_index=True)[1]]
+    distances.sort()
     return int(np.count_nonzero(np.diff(distances) <= _TIE_WINDOW * distances[1:])) > _TIES_BY_CHANCE
+
+
+def _euclidean(points: FloatArray) -> FloatArray:
+    return _core.condensed(_core.metric(points, "euclidean", None, None, False, 2, False, 0, 1), 1, None)
 
 
 def _inverse_covariance(table: Table, given: Any) -> tuple[Table, FloatArray]:

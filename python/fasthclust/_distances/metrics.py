@@ -32,9 +32,9 @@ _EXACT_TIES_UP_TO = 65_536  # rows
 
 
 def native_metric(
-    table: Table, name: str, options: Mapping[str, Any], like_r: bool, threads: int
+    table: Table, name: str, options: Mapping[str, Any], like_r: bool, threads: int, only_order: bool
 ) -> _core.Dissimilarities:
-    """The core's metric `name` over a table."""
+    """The core's metric `name` over a table. `only_order` says that its distances are compared, but never added."""
     options = options and _known_options(name, options)
     weights = join_weights(options["w"], table, "w", allow_zero=True) if "w" in options else None
     power = _power(options["p"]) if "p" in options else 2.0
@@ -63,7 +63,7 @@ def native_metric(
         if table.has_missing:
             name, weights, spread = "euclidean", 1 / spread, None
     elif name == "mahalanobis":
-        table, spread = mahalanobis_points(table, options.get("VI"), threads)
+        table, spread = mahalanobis_points(table, options.get("VI"), only_order, threads)
         name = "euclidean" if spread is None else name
     elif name == "chebyshev" and weights is not None:
         weights = np.sign(weights)

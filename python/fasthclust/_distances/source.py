@@ -81,6 +81,7 @@ def as_source(
     scale: bool = False,
     label_column: Any = None,
     like_r: bool = True,
+    method: str | None = None,
     options: Mapping[str, Any] | None = None,
     threads: int | None = None,
     progress: Progress = None,
@@ -89,6 +90,7 @@ def as_source(
 
     `like_r` chooses R's Canberra distance, allows missing values, and takes no matrix of pairs for a table. Without it,
     as in SciPy, a metric that comes with a condensed vector is ignored. `options` are those of the metric, or `absent`.
+    `method` is the linkage method, if that is all that will read the result.
     """
     if isinstance(data, Source):
         return data
@@ -115,7 +117,9 @@ def as_source(
     table = table_for(
         metric, data, workers, like_r=like_r, has_options=bool(options), of=of, scale=scale, label_column=label_column
     )
-    return measure(table, metric, options, like_r, workers, progress, scaled=scale)
+    return measure(
+        table, metric, options, like_r, workers, progress, scaled=scale, only_order=method in ("single", "complete")
+    )
 
 
 def is_precomputed(data: Any, metric: Metric) -> bool:
@@ -131,6 +135,7 @@ def measure(
     progress: Progress,
     *,
     scaled: bool = False,
+    only_order: bool = False,
     allow_undefined: bool = False,
 ) -> Source:
     """A metric over a table. Rows for which it is undefined are refused, unless that is allowed."""
@@ -147,7 +152,7 @@ def measure(
     if is_sparse(table.values):
         native = sparse_metric(table.values, name, threads)
     else:
-        native = native_metric(table, name, options, like_r, threads)
+        native = native_metric(table, name, options, like_r, threads, only_order)
     return Source(native, table.labels, metric, table, {**options, **scaling})
 
 

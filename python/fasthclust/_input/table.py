@@ -16,6 +16,8 @@ from fasthclust._input.labels import Labels, name_some
 
 Axis: TypeAlias = Literal["rows", "columns"]
 
+_QUICKER_TO_COPY = 4096  # values
+
 
 class Numbers(NamedTuple):
     """What a container holds, unchecked: of any shape and in its own layout."""
@@ -55,7 +57,7 @@ def read_numbers(data: Any, label_column: Any = None, *, narrow: bool = False, s
 
     With `sparse`, a sparse matrix stays as it is.
     """
-    if type(data) is not np.ndarray and is_frame(data):
+    if type(data) not in (np.ndarray, Numbers) and is_frame(data):
         values, rows, columns = read_frame(data, label_column)
     else:
         values, rows, columns = _unwrapped(data, label_column)
@@ -85,7 +87,7 @@ def read_values(data: Any, label_column: Any = None) -> Numbers:
 
 def _unwrapped(data: Any, label_column: Any) -> tuple[Any, Labels, Labels]:
     """The array and the labels in what is no data frame."""
-    if isinstance(data, Numbers | Table):
+    if isinstance(data, (Numbers, Table)):
         return data[:3]
     if label_column is not None:
         raise ValueError("label_column= names a column of a data frame, and the data is not one.")
@@ -147,14 +149,15 @@ def as_table(
     """Reads and checks an array, nested lists, a data frame, a sparse matrix, an AnnData object or a `Table`.
 
     `of` says where the observations are. `scale` standardises each feature. `label_column` names the column of a
-    data frame that holds the labels of its rows. With `narrow`, a complete table of float32 or 8-bit numbers keeps
-    its type.
+    data frame that holds the labels of its rows. With `narrow`, a large complete table of float32 or 8-bit numbers
+    keeps its type.
     """
     if not isinstance(scale, (bool, np.bool_)):
         raise ValueError(f"scale must be True or False, not {scale!r}.")
     numbers = read_numbers(data, label_column, narrow=True)
     values, labels, feature_labels, _, noun, _ = oriented(numbers, of, data.noun if isinstance(data, Table) else "row")
-    stays = narrow and not scale and values.dtype in NARROW and np.isfinite([values.min(), values.max()]).all()
+    may_stay = narrow and not scale and values.size > _QUICKER_TO_COPY and values.dtype in NARROW
+    stays = may_stay and np.isfinite([values.min(), values.max()]).all()
     dtype = values.dtype if stays else np.dtype(np.float64)
     if values.dtype != dtype or not values.flags.c_contiguous:
         _core.require_memory(float(dtype.itemsize) * values.size)
