@@ -66,10 +66,18 @@ def test_a_heatmap_can_be_searched_hovered_and_zoomed(page, result):
     page.scroll("cells 1", 6, -300, -1500)
     page.wait(lambda: np.ptp(page.limits("cells 1", "y")) < 400)
     assert page.limits("tree 0", "y") == page.limits("cells 1", "y")
-    assert page.limits("strips 1", "x") == page.limits("tree 1", "x") == page.limits("cells 1", "x") != [0, 12]
+    assert page.limits("cells 1", "x") == [0, 12]  # the columns are wide enough already
     before = page.limits("cells 1", "y")
     page.drag("cells 1", 6, -300, 40)
     page.wait(lambda: page.limits("tree 0", "y")[0] > before[0])
+
+
+def test_zooming_reveals_names_and_stops_at_a_readable_size(page):
+    page.open(fh.plot.dendrogram(random_tree(3000), annotations={"group": np.arange(3000) % 3}))
+    for _ in range(7):
+        page.scroll("names 0", 1500, 0.5, -500)
+    assert 20 < len(page.texts("names 0")) < 40
+    assert page.limits("tree 0", "x") == page.limits("strips 0", "x") == pytest.approx([1486, 1514], abs=6)
 
 
 def test_cells_have_the_colours_of_the_printed_figure(page):
@@ -122,7 +130,7 @@ def test_labels_stay_text_also_in_a_notebook(page):
 
 
 @pytest.mark.parametrize("values", ["normal", "counts", "sparse"])
-@pytest.mark.parametrize("most", [1023, 65535])
+@pytest.mark.parametrize("most", [767, 65535])
 def test_stored_values_stay_close(values, most):
     noise = np.random.default_rng(0).normal(size=300_000)
     table = {"normal": noise, "counts": np.floor(np.exp(5 + 2.5 * noise)), "sparse": np.maximum(noise - 1, 0)}[values]

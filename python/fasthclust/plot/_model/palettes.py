@@ -22,7 +22,7 @@ _CATEGORIES = ("#0072b2", "#e69f00", "#882255", "#56b4e9", "#d55e00", "#009e73",
 # Any two clusters can be neighbours in a tree, so each has a hue of its own.
 _CLUSTERS = ("#7a4fc9", "#5fa83a", "#c22e3a", "#27b9c4", "#d4b226", "#1f4e8c", "#f27fb2", "#7d5226")
 # More of Tol's, for variables whose own colours are taken.
-_SPARES = ("#44aa99", "#999933", "#ddcc77", "#cc6677", "#aa4499", "#ee8866", "#77aadd", "#bbcc33", "#117733", "#ffaabb")
+_SPARES = ("#44aa99", "#999933", "#ddcc77", "#cc6677", "#aa4499", "#ee8866", "#77aadd", "#bbcc33", "#ffaabb")
 _RAMPS = ("Greens", "Purples", "Oranges", "Blues", "RdPu")
 
 # Linear RGB as seen with full colour vision, protanopia and deuteranopia (Machado, Oliveira and Fernandes 2009).

@@ -2,6 +2,7 @@
 // Whatever the size of the table, Bokeh is only ever given about as much as there are pixels to show it.
 
 const NAME_PITCH = 11  // pixels that a name needs along its axis
+const WIDEST_PITCH = 36  // at which zooming stops
 const CLICK_REACH = 14
 const MOST_HITS = 200
 const MOST_LISTED = 5000
@@ -32,6 +33,22 @@ function view(axis, plot) {
 
 function show(axis, low, high) {
   axis.parts.range.setv(axis.horizontal ? {start: low, end: high} : {start: -high, end: -low})
+}
+
+// Shows the entries around a position at so many pixels each, as far as the ends allow.
+function showAround(axis, middle, pitch) {
+  const {plot} = axis.parts.names, count = axis.ids.length
+  const span = Math.min(count, (axis.horizontal ? plot.inner_width : plot.inner_height) / pitch)
+  const low = Math.min(Math.max(middle - span / 2, 0), count - span)
+  show(axis, low, low + span)
+}
+
+// An axis whose entries are wide enough stays where it is, while the other one may zoom on.
+function limitZoom(axis) {
+  const {low, high, pitch} = view(axis, axis.parts.names.plot)
+  const isTooNear = pitch > 1.001 * WIDEST_PITCH && high - low < axis.ids.length - 1e-6
+  if (!isTooNear) axis.last = {middle: (low + high) / 2, pitch}
+  else showAround(axis, axis.last?.pitch > 0.999 * WIDEST_PITCH ? axis.last.middle : (low + high) / 2, WIDEST_PITCH)
 }
 
 function fill(source, rows) {
@@ -230,7 +247,7 @@ function describeCell({rows, columns, bytes, levels, is_exact, texts}, point) {
   if (value === undefined) return "missing"
   const note = texts[cell] === undefined ? "" : ` (${texts[cell]})`
   if (is_exact) return (Number.isInteger(value) ? value : plain(value, 6)) + note
-  const unit = 10 ** Math.ceil(Math.log10(Math.abs(value - levels[level ? level - 1 : 1]) / 2))
+  const unit = 10 ** Math.round(Math.log10(Math.abs(value - levels[level ? level - 1 : 1])))
   return `≈ ${plain(Math.round(value / unit) * unit, 12)}${note}`
 }
 
@@ -252,13 +269,6 @@ function search(axes, query) {
     fill(axis.parts.hits, axis.hits.map((entry) => ({at: signed(axis, entry + 0.5)})))
   }
   return hits
-}
-
-function reveal(axis, entry) {
-  const {plot} = axis.parts.names, count = axis.ids.length
-  const span = Math.min(count, (axis.horizontal ? plot.inner_width : plot.inner_height) / (1.5 * NAME_PITCH))
-  const low = Math.min(Math.max(entry + 0.5 - span / 2, 0), count - span)
-  show(axis, low, low + span)
 }
 
 // The node whose bar, or whose stem, is nearest to a click.
@@ -331,7 +341,10 @@ async function start() {
   let selected = "", hits = [], next = 0
   for (const axis of axes) {
     const {range, names, tree, strips, charts} = axis.parts
-    range.on_change([range.properties.start, range.properties.end], () => redraw(axis))
+    range.on_change([range.properties.start, range.properties.end], () => {
+      limitZoom(axis)
+      redraw(axis)
+    })
     for (const {plot} of [names, tree].filter(Boolean)) {
       plot.on_change([plot.properties.inner_width, plot.properties.inner_height], () => redraw(axis))
     }
@@ -351,7 +364,7 @@ async function start() {
     const [axis, entry] = hits[next]
     found.text = `${next + 1} of ${hits.length.toLocaleString("en")}: ${axis.names[entry]}`
     next = (next + 1) % hits.length
-    reveal(axis, entry)
+    showAround(axis, entry + 0.5, 1.5 * NAME_PITCH)
   })
   on(reset, "button_click", () => axes.forEach((axis) => show(axis, 0, axis.ids.length)))
   on(copy, "button_click", async () => {

@@ -23,9 +23,9 @@ from fasthclust.plot._model.scene import Scene
 
 MOST_CELLS = 25_000_000
 MOST_ENTRIES = 200_000
-# A cell is stored as the number of one of a few levels: of 16 bits in small tables, and of 10 bits in larger ones.
+# A cell is stored as the number of one of a few levels: of 16 bits in small tables, and under 10 in larger ones.
 _MOST_FINE_CELLS = 4_000_000
-_FINE_LEVELS, _COARSE_LEVELS = 2**16 - 1, 2**10 - 1
+_FINE_LEVELS, _COARSE_LEVELS = 2**16 - 1, 3 * 2**8 - 1
 _SAMPLE = 200_000
 
 

@@ -36,7 +36,7 @@ class _Axis:
         count = len(content["ids"])
         self.index, self.content, self.horizontal = index, content, content["horizontal"]
         start, end = (0, count) if self.horizontal else (-count, 0)
-        self.range = bk.Range1d(start=start, end=end, bounds=(start, end), min_interval=min(count, 2))
+        self.range = bk.Range1d(start=start, end=end, bounds=(start, end))
         self.parts: dict[str, Any] = {"range": self.range, "charts": [], "selection": _source("low", "high")}
         self.parts |= {"hits": _source("at"), "gaps": _source("at")}
         self.parts["gaps"].data = {"at": [bound if self.horizontal else -bound for bound in content["bounds"][1:-1]]}
@@ -126,7 +126,7 @@ def _controls() -> dict[str, Any]:
 
 def _plot(name: str, x: Any, y: Any, dimensions: str, **options: Any) -> Any:
     pan = bk.PanTool(dimensions=dimensions)
-    zoom = bk.WheelZoomTool(dimensions=dimensions, maintain_focus=False, speed=1 / 400)
+    zoom = bk.WheelZoomTool(dimensions=dimensions, maintain_focus=False, speed=1 / 600)
     toolbar = bk.Toolbar(tools=[pan, zoom], active_drag=pan, active_scroll=zoom)
     bare = {"toolbar_location": None, "min_border": 0, "outline_line_color": None, "margin": 0, "lod_threshold": None}
     size = {"sizing_mode": "stretch_both", "width": 10, "height": 10, "frame_align": False}
