@@ -37,6 +37,16 @@ HEATMAPS = {"fasthclust": fh.plot.heatmap, "seaborn": lambda x: seaborn.clusterm
 DENDROGRAMS = {"fasthclust": lambda pair: fh.plot.dendrogram(pair[0]), "SciPy": scipy_dendrogram}
 TANGLEGRAMS = {"fasthclust": lambda pair: fh.plot.tanglegram(*pair)}
 
+
+def drawn(n, d):
+    return fh.plot.heatmap(table(n, d), scale="rows", method="ward.D2")
+
+
+def as_page(result):
+    result.save(io.BytesIO(), format="html")
+
+
+test_page = as_test([Race("page of 20000 x 500", (drawn, 20_000, 500), {"fasthclust": as_page})])
 test_figures = as_test(
     Race(f"{name} to {kind}", recipe, {who: saved(kind, draw) for who, draw in ways.items()})
     for name, kind, recipe, ways in (

@@ -210,3 +210,18 @@ def test_the_default_scale_keeps_blocks_apart_however_small_their_share(genomes,
     np.fill_diagonal(identity, 100)
     shades = image(fh.plot.heatmap(sign * identity, **AS_GIVEN)).norm(sign * np.array([80, 88, 98, 100]), clip=True)
     assert np.abs(np.diff(shades)).min() > 0.08
+
+
+@pytest.mark.parametrize("where", ["scattered", "one row", "diagonal"])
+def test_outliers_that_form_no_block_do_not_wash_the_scale_out(where):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(200, 200))
+    values[
+        {"scattered": tuple(rng.integers(200, size=(2, 30))), "one row": 5, "diagonal": np.diag_indices(200)}[where]
+    ] = 50
+    assert image(fh.plot.heatmap(values, **AS_GIVEN)).get_clim()[1] < 3
+
+
+def test_a_table_of_a_few_whole_numbers_is_explained_by_swatches():
+    ax = fh.plot.heatmap(np.tile([-1, 0, 2], (10, 1)), value_label="copies", **AS_GIVEN).axes["heatmap"]
+    assert legends(ax)["copies"] == {name: color_at(ax, x, 0) for x, name in enumerate(["\N{MINUS SIGN}1", "0", "2"])}

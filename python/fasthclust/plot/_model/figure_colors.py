@@ -20,6 +20,7 @@ from fasthclust.plot._model.palettes import (
 
 # Among more categories than this, some are bound to look like a neighbour's.
 _MOST_KEPT_APART = 10
+_SAME = 0.005
 
 
 class FigureColors:
@@ -27,18 +28,20 @@ class FigureColors:
 
     def __init__(self, held: int = 0) -> None:
         """The colours of the first `held` clusters are kept free for a cut that comes later."""
-        self._held, self._beside = cluster_colors(min(held, MOST_CHOSEN)), np.empty((0, 3))
+        self._branches = cluster_colors(min(held, MOST_CHOSEN))
+        self._beside = self._strips = np.empty((0, 3))
         self._seen: list[tuple[Coloring, Coloring]] = []  # as asked for, and as drawn
 
     def reserve(self, coloring: Coloring) -> None:
-        """Takes the colours of a variable that cannot give way."""
+        """Takes the colours of a cut. Strips need only not repeat them, since branches do not look like strips."""
+        self._branches = np.concatenate([self._branches, _typical(coloring)])
         self._seen.append((coloring, coloring))
 
     def set_apart(self, coloring: Coloring) -> Coloring:
         """`coloring` with other colours in the place of default ones that are not free."""
         key = coloring.key
         twin = next((drawn for asked, drawn in self._seen if _mean_the_same(asked, coloring)), None)
-        if not coloring.defaults or not (self._seen or len(self._held)):
+        if not coloring.defaults or not (self._seen or len(self._branches)):
             drawn = coloring
         elif isinstance(key, Scale):
             drawn = self._free_ramp(coloring, key) if twin is None else shaded(coloring, twin.key.cmap)  # type: ignore[union-attr]
@@ -47,7 +50,9 @@ class FigureColors:
             swatches = tuple(to_hex(table[code]) for code in np.unique(coloring.codes))
             drawn = coloring._replace(table=table, key=key._replace(colors=swatches))
         self._seen.append((coloring, drawn))
+        # Categories that this figure does not show count too, so that figures of subsets agree.
         self._beside = _typical(drawn)
+        self._strips = np.concatenate([self._strips, self._beside])
         return drawn
 
     def check(self, palettes: Palettes) -> None:
@@ -57,24 +62,21 @@ class FigureColors:
             shown = f"the variables {name_some(titles)}" if titles else "no variable"
             raise ValueError(f"palettes names {name_some(list(palettes))}, but the figure shows {shown}.")
 
-    def _taken(self) -> tuple[FloatArray, FloatArray]:
-        """The colours of the last strip, and of all. Categories not shown count, so that subsets agree."""
-        return self._beside, np.concatenate([self._held, *(_typical(drawn) for _, drawn in self._seen)])
-
     def _free_table(self, coloring: Coloring) -> FloatArray:
-        beside, elsewhere = self._taken()
+        beside, elsewhere = self._beside, np.concatenate([self._strips, self._branches])
         table = coloring.table.copy()
-        least = CLEARLY_APART if max(len(table) - 1, len(beside), len(elsewhere) / 3) <= _MOST_KEPT_APART else 0.005
-        room = clearance(table[:MOST_CHOSEN], beside, elsewhere)
+        least = CLEARLY_APART if max(len(table) - 1, len(beside), len(self._strips) / 3) <= _MOST_KEPT_APART else _SAME
+        own = table[:MOST_CHOSEN]
+        is_taken = (clearance(own, beside, self._strips) < least) | (clearance(own, elsewhere, elsewhere) < _SAME)
         defaults = [code for code, _ in coloring.defaults if code < MOST_CHOSEN and to_hex(table[code]) != UNASSIGNED]
-        if clashes := [code for code in defaults if room[code] < least]:
+        if clashes := [code for code in defaults if is_taken[code]]:
             kept = np.delete(table[:-1][:MOST_CHOSEN], clashes, axis=0)
             table[clashes] = free_colors(len(clashes), kept, beside, elsewhere)
         return table
 
     def _free_ramp(self, coloring: Coloring, key: Scale) -> Coloring:
         options = [shaded(coloring, cmap) for cmap in ramps(key.title)]
-        taken = self._taken()
+        taken = self._beside, self._strips
         return max(options, key=lambda option: min(clearance(_typical(option), *taken).min(), CLEARLY_APART))
 
 

@@ -23,7 +23,8 @@ _CATEGORIES = ("#0072b2", "#e69f00", "#882255", "#56b4e9", "#d55e00", "#009e73",
 _CLUSTERS = ("#7a4fc9", "#5fa83a", "#c22e3a", "#27b9c4", "#d4b226", "#1f4e8c", "#f27fb2", "#7d5226")
 # More of Tol's, for variables whose own colours are taken.
 _SPARES = ("#44aa99", "#999933", "#ddcc77", "#cc6677", "#aa4499", "#ee8866", "#77aadd", "#bbcc33", "#ffaabb")
-_RAMPS = ("Greens", "Purples", "Oranges", "Blues", "RdPu")
+_RAMPS = ("Greens", "Purples", "Oranges", "RdPu")
+_LAST_RAMP = "Blues"  # it looks like the low half of a heatmap
 
 # Linear RGB as seen with full colour vision, protanopia and deuteranopia (Machado, Oliveira and Fernandes 2009).
 _VISIONS = np.array(
@@ -87,7 +88,7 @@ def category_colors(count: int, first_name: str) -> FloatArray:
 
 def ramps(name: str) -> list[Colormap]:
     """One-hue scales without the shades too pale to write in. The first is that of the variable of this name."""
-    hues = np.roll(_RAMPS, -_pick(name, len(_RAMPS))).tolist()
+    hues = [*np.roll(_RAMPS, -_pick(name, len(_RAMPS))).tolist(), _LAST_RAMP]
     return [ListedColormap(matplotlib.colormaps[hue](np.linspace(0.3, 1, 192)), name=hue) for hue in hues]
 
 

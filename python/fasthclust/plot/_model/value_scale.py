@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize, TwoSlopeNorm, to_hex
+from numpy.typing import NDArray
 
 from fasthclust._input import FloatArray
 from fasthclust.plot._model.colors import Key, Scale, Swatches, as_colormap
@@ -13,7 +14,7 @@ _ABSENT_OR_PRESENT = LinearSegmentedColormap.from_list("absent_or_present", ["#e
 _MOST_LEVELS = 5
 _BULK = 0.98
 _GAP = 1.5  # the ratio of two distances from the centre at which the farther stands apart
-_LEAST_BLOCK, _LEAST_BLOCK_SHARE = 6, 0.0005
+_LEAST_BLOCK = 4
 _EXTENDS = {(False, False): "neither", (True, False): "min", (False, True): "max", (True, True): "both"}
 
 
@@ -25,22 +26,21 @@ def value_scale(
     title: str,
 ) -> Scale:
     """A diverging scale about `center`, or about zero if the values are centred, and otherwise a sequential one."""
-    present = values[~np.isnan(values)]
-    if not len(present):
-        present = np.zeros(1)
+    if np.isnan(values).all():
+        values = np.zeros((1, 1))
     if limits is not None and not (np.shape(limits) == (2,) and -np.inf < limits[0] < limits[1] < np.inf):
         raise ValueError(f"limits must be the lowest and the highest value of the colour scale, not {limits!r}.")
     if center is not None and not (np.isfinite(center) and (limits is None or limits[0] < center < limits[1])):
         raise ValueError(f"center must be a number between the limits, not {center!r}.")
-    if center is None and (_is_centred(present) if limits is None else limits[0] < 0 < limits[1]):
+    if center is None and (_is_centred(values) if limits is None else limits[0] < 0 < limits[1]):
         center = 0.0
-    low, high = _robust_limits(present, center) if limits is None else limits
+    low, high = _robust_limits(values, center) if limits is None else limits
     is_even = center is None or np.isclose(center - low, high - center, atol=0)
     norm = Normalize(low, high) if is_even or center is None else TwoSlopeNorm(center, low, high)
     if cmap is None and center is None and _few_levels(values) == [0, 1]:
         cmap = _ABSENT_OR_PRESENT
     colors = as_colormap(("viridis" if center is None else "RdBu_r") if cmap is None else cmap)
-    return Scale(title, colors, norm, _EXTENDS[present.min() < low, present.max() > high])
+    return Scale(title, colors, norm, _EXTENDS[np.nanmin(values) < low, np.nanmax(values) > high])
 
 
 def value_key(values: FloatArray, scale: Scale) -> Key:
@@ -49,7 +49,8 @@ def value_key(values: FloatArray, scale: Scale) -> Key:
     if not levels:
         return scale
     names = tuple(with_minus(str(level)) for level in levels)
-    return Swatches(scale.title, names, tuple(map(to_hex, scale.cmap(scale.norm(np.array(levels, dtype=float))))))
+    colors = scale.cmap(scale.norm(np.array(levels, dtype=float)), bytes=True) / 255
+    return Swatches(scale.title, names, tuple(map(to_hex, colors)))
 
 
 def _few_levels(values: FloatArray) -> list[int]:
@@ -64,18 +65,24 @@ def _few_levels(values: FloatArray) -> list[int]:
 def _reach(distances: FloatArray) -> float:
     """How far the positive `distances` go, without a few outliers or the last 2% of a tail.
 
-    Values that lie beyond a gap, and are too many to be strays, are a block of the table, and count.
+    Values beyond a gap do count if they form blocks of the table, however small a share of it those are.
     """
     positive = distances[distances > 0]
     if not len(positive):
         return 0.0
     reach = np.quantile(positive, _BULK, method="lower")
     tail = np.sort(np.r_[reach, positive[positive > reach]])
-    gaps = np.flatnonzero(tail[1:] > _GAP * tail[:-1]) + 1
-    gaps = gaps[len(tail) - gaps >= max(_LEAST_BLOCK, _LEAST_BLOCK_SHARE * len(distances))]
-    if len(gaps):
-        reach = np.quantile(tail[gaps[-1] :], _BULK, method="lower")
+    gaps = np.flatnonzero(tail[1:] > _GAP * tail[:-1])
+    if len(gaps) and len(blocks := distances[_in_blocks(distances > tail[gaps[0]])]):
+        reach = np.quantile(blocks, _BULK, method="lower")
     return float(tail[-1] if tail[-1] <= _GAP * reach else reach)
+
+
+def _in_blocks(marked: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The marked cells that share both their row and their column with another, unless most are strays."""
+    together = marked & (marked.sum(axis=0) > 1) & (marked.sum(axis=1, keepdims=True) > 1)
+    diagonal = marked.trace() if marked.shape[0] == marked.shape[1] else 0
+    return np.asarray(together & (together.sum() >= max(_LEAST_BLOCK, (marked.sum() - diagonal) / 2)))
 
 
 def _is_centred(values: FloatArray) -> bool:
@@ -89,12 +96,12 @@ def _is_centred(values: FloatArray) -> bool:
 
 def _robust_limits(values: FloatArray, center: float | None) -> tuple[float, float]:
     if center is None:
-        center = float(np.median(values))
+        center = float(np.median(values[~np.isnan(values)]))
         low, high = center - _reach(center - values), center + _reach(values - center)
         # Adding a distance back can miss the extreme value that it came from by a rounding error.
         slack = 1e-9 * (high - low)
-        low = float(values.min()) if low - slack <= values.min() else low
-        high = float(values.max()) if high + slack >= values.max() else high
+        least, greatest = float(np.nanmin(values)), float(np.nanmax(values))
+        low, high = least if low - slack <= least else low, greatest if high + slack >= greatest else high
     else:
         reach = _reach(np.abs(values - center))
         low, high = center - reach, center + reach

@@ -18,7 +18,7 @@ from fasthclust.plot._print.height_axis import draw_cut_line, draw_height_axis, 
 from fasthclust.plot._print.labels import LABEL_GAP, LeafLabels, spread_labels, write_outward
 from fasthclust.plot._print.node_text import draw_node_text
 from fasthclust.plot._print.panel import Panel
-from fasthclust.plot._print.placement import SIDES
+from fasthclust.plot._print.placement import SIDES, is_horizontal
 from fasthclust.plot._print.strips import THICKNESS, strip_pitch
 from fasthclust.plot._print.text import LITERAL, widest
 
@@ -93,6 +93,11 @@ def draw_circular(panel: Panel, scene: Scene, labels: LeafLabels, size: tuple[fl
     ax.set(xlim=(-rim, rim), ylim=(-rim, rim), aspect="equal")
     for side in SIDES:
         panel.stack(side, labels.room())
+    if not panel.grows:
+        # The axes are square, and the legends are placed from their edges.
+        spare = (panel.room(True) - panel.room(False)) / 2
+        for side in SIDES:
+            panel.stack(side, max(-spare if is_horizontal(side) else spare, 0))
     panel.finish(2 * rim * radius, 2 * rim * radius)
     draw_node_text(ax, scene.node_text, shape, dial, "top", 0.0, fonts.small)
 

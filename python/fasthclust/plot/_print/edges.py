@@ -17,7 +17,7 @@ from fasthclust.plot._print.labels import LeafLabels, draw_labels, leaf_labels
 from fasthclust.plot._print.panel import Margins
 from fasthclust.plot._print.placement import OPPOSITE, Side, is_horizontal
 from fasthclust.plot._print.setup import Fonts
-from fasthclust.plot._print.side_charts import axis_room, draw_chart, prepare_space
+from fasthclust.plot._print.side_charts import axis_numbers, axis_room, draw_chart, prepare_space
 from fasthclust.plot._print.slice_titles import SliceTitles, draw_titles, fit_titles
 from fasthclust.plot._print.strips import draw_strips, name_band, name_room, strip_pitch
 from fasthclust.plot._print.text import LITERAL, line_height, widest
@@ -166,7 +166,9 @@ class EdgeLayout:
     @property
     def _chart_gap(self) -> float:
         """Wide enough for the numbers at the ends of two value axes."""
-        return _CHART_GAP * self.fonts.unit * (1 if is_horizontal(self.side) else 1.3)
+        numbers = [] if is_horizontal(self.side) else [axis_numbers(chart) for chart in self.edge.charts.values()]
+        overhang = max((0.6 * widest(each, self.fonts.note) for each in numbers), default=0.0)
+        return max(_CHART_GAP * self.fonts.unit * (1 if is_horizontal(self.side) else 1.3), overhang)
 
     @property
     def _charts(self) -> float:

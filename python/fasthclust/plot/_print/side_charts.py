@@ -21,9 +21,14 @@ _MOST_VECTORS = 3000
 _BOX_FILL = "#c9d1da"
 
 
+def axis_numbers(chart: Chart | None) -> list[str]:
+    """The numbers that a value axis may have. Without a chart, it is the caller's axis, and they are a guess."""
+    return ["0.000"] if chart is None else round_ticks(*chart.limits, 3)[1]
+
+
 def axis_room(chart: Chart | None, side: Side, fonts: Fonts) -> float:
-    """The inches that the value axis of a chart on this side takes. Without a chart, it is the caller's axis."""
-    names = ["0.000"] if chart is None else round_ticks(*chart.limits, 3)[1]
+    """The inches that the value axis of a chart on this side takes."""
+    names = axis_numbers(chart)
     return tick_room(fonts) + 0.02 + (widest(names, fonts.note) if is_horizontal(side) else line_height(fonts.note))
 
 
