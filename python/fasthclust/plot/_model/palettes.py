@@ -37,13 +37,13 @@ _VISIONS = np.array(
 # From linear RGB to Oklab (Ottosson 2020), in which equal distances look about equally large.
 _TO_CONES = np.array([[0.4122, 0.5363, 0.0514], [0.2119, 0.6807, 0.1074], [0.0883, 0.2817, 0.6300]])
 _TO_OKLAB = np.array([[0.2105, 0.7936, -0.0041], [1.9780, -2.4286, 0.4506], [0.0259, 0.7828, -0.8087]])
-_VISION_WEIGHTS = np.array([1, 2.5, 2.5])  # colour-blind eyes cannot be given as wide a gap
+_FEW_WEIGHTS, _MANY_WEIGHTS = (1, 1.2, 1.2), (1, 2.5, 2.5)  # of the distance for each kind of vision
 _AXIS_WEIGHTS = np.array([0.7, 1, 1])  # two shades of one hue look related, and categories are not
 
 CLEARLY_APART = 0.11
 MOST_CHOSEN = 60
 _SAMPLED = 4000
-_PREFERENCE = 1.5  # for the published colours
+_PREFERENCE = 1.3  # for the published colours
 
 
 def rgb(colors: object) -> FloatArray:
@@ -92,11 +92,11 @@ def ramps(name: str) -> list[Colormap]:
     return [ListedColormap(matplotlib.colormaps[hue](np.linspace(0.3, 1, 192)), name=hue) for hue in hues]
 
 
-def clearance(colors: FloatArray, beside: FloatArray, elsewhere: FloatArray) -> FloatArray:
-    """How far each colour is from those `beside` it, and from those `elsewhere`, which need be only half as far."""
+def clearance(colors: FloatArray, beside: FloatArray, elsewhere: FloatArray, factor: float = 2) -> FloatArray:
+    """How far each colour is from those `beside` it, or `factor` times as far from those `elsewhere`."""
     seen = _seen(colors)[:, :1]
     near, far = (_distances(seen, _seen(others)[:, :1]).min(axis=1, initial=np.inf) for others in (beside, elsewhere))
-    return np.asarray(np.minimum(near, 2 * far))
+    return np.asarray(np.minimum(near, factor * far))
 
 
 def free_colors(count: int, own: FloatArray, beside: FloatArray, elsewhere: FloatArray) -> FloatArray:
@@ -104,14 +104,16 @@ def free_colors(count: int, own: FloatArray, beside: FloatArray, elsewhere: Floa
     colors = _candidates()
     seen = _seen(colors)
     weights = np.where(np.arange(len(colors)) < len(_CATEGORIES + _SPARES), _PREFERENCE, 1)
-    neutral = rgb([INK, MISSING, UNASSIGNED, "white"])
-    room = np.minimum(
-        1.6 * clearance(colors, beside, elsewhere), _distances(seen, _seen(np.concatenate([own, neutral]))).min(axis=1)
-    )
+    # A few categories must differ most among themselves, and nearly as much to colour-blind eyes. Among many, that
+    # would leave only blues and yellows.
+    total = count + len(own)
+    within = min(0.25 + 0.08 * total, 1) * np.array(_FEW_WEIGHTS if total <= len(_CATEGORIES) else _MANY_WEIGHTS)
+    to_others = clearance(colors, np.concatenate([beside, rgb([INK, MISSING, UNASSIGNED, "white"])]), elsewhere, 5)
+    room = np.minimum(to_others, _distances(seen, _seen(own), within).min(axis=1, initial=np.inf))
     chosen = []
     for _ in range(count):
         chosen.append(int((weights * room).argmax()))
-        room = np.minimum(room, _distances(seen, seen[chosen[-1:]])[:, 0])
+        room = np.minimum(room, _distances(seen, seen[chosen[-1:]], within)[:, 0])
     return colors[chosen]
 
 
@@ -154,6 +156,6 @@ def _seen(colors: FloatArray) -> FloatArray:
     return np.asarray(np.cbrt(linear @ _TO_CONES.T) @ _TO_OKLAB.T)
 
 
-def _distances(first: FloatArray, second: FloatArray) -> FloatArray:
+def _distances(first: FloatArray, second: FloatArray, weights: float | FloatArray = 1) -> FloatArray:
     gaps = np.linalg.norm((first[:, None] - second) * _AXIS_WEIGHTS, axis=3)
-    return np.asarray((gaps * _VISION_WEIGHTS[: gaps.shape[2]]).min(axis=2))
+    return np.asarray((gaps * weights).min(axis=2))
