@@ -166,6 +166,9 @@ def test_text_goes_on_the_node_of_its_row(node_text):
         ({"hang": -1}, "hang"),
         ({"node_text": ["x"]}, "3 merges"),
         ({"size": (0, 1)}, "size"),
+        ({"palette": ["red"]}, "color_by, which is not given"),
+        ({"cluster_palette": "Dark2"}, "none is given"),
+        ({"palettes": {"kind": "Dark2"}}, "shows no variable"),
     ],
 )
 def test_bad_arguments_are_named_and_leave_no_figure(arguments, message):

@@ -40,7 +40,7 @@ def value_scale(
     if cmap is None and center is None and _few_levels(values) == [0, 1]:
         cmap = _ABSENT_OR_PRESENT
     colors = as_colormap(("viridis" if center is None else "RdBu_r") if cmap is None else cmap)
-    return Scale(title, colors, norm, _EXTENDS[np.nanmin(values) < low, np.nanmax(values) > high])
+    return Scale(title, colors, norm, _EXTENDS[bool(np.nanmin(values) < low), bool(np.nanmax(values) > high)])
 
 
 def value_key(values: FloatArray, scale: Scale) -> Key:

@@ -153,12 +153,13 @@ def _fitted(layout: _Layout, weights: FloatArray, panel: Panel, keep: bool) -> t
 
 def _widened(columns: list[EdgeLayout], weights: FloatArray, total: float) -> FloatArray:
     """The widths of the tables, of which narrow ones grow by up to a half if that lets them be labelled."""
-    widths: FloatArray = total * weights
+    widths = total * weights
     needs = 1.01 * np.array([each.length_for_labels for each in columns])
     grows = (widths < needs) & (needs < 1.5 * widths)
     if needs[grows].sum() > 0.6 * total or grows.all():
-        return widths
-    return np.where(grows, needs, widths * (total - needs[grows].sum()) / widths[~grows].sum())
+        return np.asarray(widths)
+    rest = (total - needs[grows].sum()) / widths[~grows].sum()
+    return np.asarray(np.where(grows, needs, rest * widths))
 
 
 def _squeezed(edge: EdgeLayout, excess: float, whole: float) -> EdgeLayout:
