@@ -8,13 +8,7 @@
 
 namespace fasthclust {
 
-struct Ball {
-  std::span<const Id> members;
-  std::vector<double> middle;
-  double typical_radius;
-};
-
-// Reorders `ids`, to which the balls refer.
-std::vector<Ball> partition_into_balls(const Centroids& centroids, std::span<Id> ids, Team& team);
+// Reorders `ids`, and returns the run of each ball.
+std::vector<std::span<Id>> partition_into_balls(const Centroids& centroids, std::span<Id> ids, Team& team);
 
 }  // namespace fasthclust

@@ -11,6 +11,8 @@
 
 namespace fasthclust {
 
+class Engine;
+
 class BatchSearch {
  public:
   // Gets a query's candidates, in any order, each with a lower bound on `Centroids::distance`. No other cluster is
@@ -31,6 +33,7 @@ class BatchSearch {
   virtual void regroup(std::span<const Id> groups) = 0;
 };
 
-std::unique_ptr<BatchSearch> make_batch_search(const Centroids& centroids, Team& team);
+// With an engine, the large batches are searched there. The answers are the same.
+std::unique_ptr<BatchSearch> make_batch_search(const Centroids& centroids, Team& team, Engine* engine = nullptr);
 
 }  // namespace fasthclust

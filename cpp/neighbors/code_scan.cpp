@@ -1,91 +1,155 @@
 #include "neighbors/code_scan.hpp"
 
 #include <array>
+#include <bit>
 
 #include "simd/dispatch.hpp"
 
 namespace fasthclust {
 namespace {
 
-// A table whose codes collect neighbours from `others`.
-struct Side {
-  const CodeTable& table;
-  const CodeTable& others;
+// Rows that collect candidates from the columns, and their gates. The first gate is that of place `origin`.
+struct Sieve {
+  const Codes& rows;
+  const Codes& columns;
   BoundLists lists;
+  const Centroids* centroids;
   StripGates* gates;
+  StripGates* sketch_gates;
+  Index origin = 0;
 
+  template <auto Set>
   void set_gate(Index place) const {
-    others.set_gate(table[place], lists[place].limit(), gates[place / strip_width], place % strip_width);
+    const double limit = lists[place].limit();
+    const Index strip = (place - origin) / strip_width;
+    (columns.full.*Set)(rows.full[place], limit, gates[strip], place % strip_width);
+    if (columns.has_sketches())
+      (columns.sketch.*Set)(rows.sketch[place], limit, sketch_gates[strip], place % strip_width);
   }
 
-  void offer(Index place, const Neighbor& neighbor) const {
-    if (lists[place].offer(neighbor)) set_gate(place);
+  void open_gates(Index begin, Index end) const {
+    for (Index place = begin; place < end; ++place) set_gate<&CodeTable::open_gate>(place);
+  }
+
+  Strips strips(const Codes& codes, Index begin, Index end, bool gated) const {
+    Strips result{codes.full.layer(gated ? gates : nullptr), {}, begin, end};
+    if (columns.has_sketches()) result.sketch = codes.sketch.layer(gated ? sketch_gates : nullptr);
+    if (!gated) return result;
+    for (Layer* layer : {&result.full, &result.sketch}) {
+      if (layer->words == nullptr) continue;
+      layer->words += origin * layer->length;
+      layer->heads += origin / strip_width;
+    }
+    result.begin -= origin;
+    result.end -= origin;
+    return result;
+  }
+
+  // The hits are of one panel, row by row.
+  template <bool BothWays>
+  static void take(void* state, const Hit* hits, Index count) {
+    const Sieve& sieve = *static_cast<const Sieve*>(state);
+    bool row_changed = false;
+    std::uint32_t changed_columns = 0;
+    for (Index h = 0; h < count; ++h) {
+      const Index row = hits[h].row + sieve.origin;
+      const Index column = hits[h].column;
+      const Code& x = sieve.rows.full[row];
+      const Code& y = sieve.columns.full[column];
+      if (y.id != no_id) {
+        const double limit = std::max(sieve.lists[row].limit(), BothWays ? sieve.lists[column].limit() : 0);
+        const double bound = bound_of_pair(sieve.columns.full.space(), x, y, hits[h].product, limit, sieve.centroids);
+        row_changed |= sieve.lists[row].offer({bound, y.id, hits[h].product});
+        if (BothWays && sieve.lists[column].offer({bound, x.id, hits[h].product})) {
+          changed_columns |= 1U << column % panel_width;
+        }
+      }
+      if (row_changed && (h + 1 == count || hits[h + 1].row != hits[h].row)) {
+        sieve.set_gate<&CodeTable::narrow_gate>(row);
+        row_changed = false;
+      }
+    }
+    for (; changed_columns != 0; changed_columns &= changed_columns - 1) {
+      sieve.set_gate<&CodeTable::narrow_gate>(hits->column - hits->column % panel_width +
+                                              std::countr_zero(changed_columns));
+    }
+  }
+
+  template <bool BothWays>
+  void sift(Index first, Index last, Index begin, Index end) {
+    kernels<ByteKernels>().sift(strips(rows, first, last, true), strips(columns, begin, end, BothWays), take<BothWays>,
+                                this);
   }
 };
 
-template <bool BothWays>
-void take_hits(void* state, const Hit* hits, Index count) {
-  const Side& side = *static_cast<const Side*>(state);
-  for (const Hit& hit : std::span(hits, count)) {
-    if (hit.column >= side.others.count()) continue;
-    const Code& x = side.table[hit.row];
-    const Code& y = side.others[hit.column];
-    const double bound = side.others.space().lower_bound(x, y, hit.product);
-    side.offer(hit.row, {y.id, bound});
-    if constexpr (BothWays) side.offer(hit.column, {x.id, bound});
+// A sieve of a table with itself, in blocks of which two fit the second-level cache.
+class BlockSieve {
+ public:
+  BlockSieve(const Codes& table, const BoundLists& lists, const Centroids* centroids, const Team& team)
+      : strips_(round_up(table.full.count(), panel_width) / strip_width),
+        gates_((table.has_sketches() ? 2 : 1) * strips_, {}),
+        sieve{table, table, lists, centroids, gates_.data(), gates_.data() + strips_} {
+    const Index shared = table.full.count() / (Index{8} * team.size());
+    const Index cached = (1 << 16) / table.full.space().words();
+    size = round_up(std::clamp<Index>(std::min(cached, shared), 1, 1024), panel_width);
+    // The gates of the places beyond the end are shut.
+    for (StripGates& strip : gates_) std::ranges::fill(strip.limit, -std::numeric_limits<float>::infinity());
   }
-}
 
-// Two blocks fit the second-level cache.
-Index block_size(const CodeTable& table, const Team& team) {
-  const Index shared = table.count() / (Index{8} * team.size());
-  return round_up(std::clamp<Index>(std::min((1 << 16) / table.space().words(), shared), 1, 1024), panel_width);
-}
+ private:
+  Index strips_;
+  Buffer<StripGates> gates_;
+
+ public:
+  Sieve sieve;
+  Index size = 0;
+};
 
 }  // namespace
 
-void scan(const CodeTable& queries, const CodeTable& table, Index part, Index parts, const BoundLists& lists,
-          const Team& team) {
-  std::array<StripGates, queries_per_scan / strip_width> gates;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-  Side side{queries, table, lists, gates.data()};
-  for (Index place = 0; place < queries.count(); ++place) side.set_gate(place);
-  const Index words = table.space().words();
-  const Index panels = ceil_div(table.count(), panel_width);
-  const Index end = panels * (part + 1) / parts * panel_width;
-  const Index step = round_up(ceil_div(1 << 16, words), panel_width);
-  for (Index begin = panels * part / parts * panel_width; begin < end; begin += step) {
-    team.checkpoint();
-    kernels<ByteKernels>().sift(queries.strips(0, queries.count(), gates.data()),
-                                table.strips(begin, std::min(begin + step, end), nullptr), words, take_hits<false>,
-                                &side);
+void CodeScan::across(const Codes& queries, Index first, Index last, const Codes& table, Index begin, Index end,
+                      const BoundLists& lists) const {
+  constexpr Index strips = most_queries / strip_width + 1;
+  std::array<StripGates, 2 * strips> gates;  // NOLINT(*-member-init): filled before it is read
+  Sieve sieve{queries, table, lists, centroids_, gates.data(), gates.data() + strips, first - first % strip_width};
+  sieve.open_gates(first, last);
+  const Index step = round_up(ceil_div(1 << 14, table.full.space().words()), panel_width);
+  for (; begin < end; begin += step) {
+    team_.checkpoint();
+    sieve.sift<false>(first, last, begin, std::min(begin + step, end));
   }
 }
 
 // The blocks meet as in a round-robin tournament, so no two tasks of a round touch the same list.
-void scan_pairs(const CodeTable& table, const BoundLists& lists, Team& team,
-                const std::function<void(double)>& report) {
-  const Index size = block_size(table, team);
-  const Index blocks = ceil_div(table.count(), size);
-  const Index words = table.space().words();
-  Buffer<StripGates> gates(round_up(table.count(), panel_width) / strip_width, {});
-  Side side{table, table, lists, gates.data()};
-  const auto block = [&](Index b, const StripGates* its_gates) {
-    return table.strips(b * size, std::min((b + 1) * size, table.count()), its_gates);
-  };
-  const auto sift = kernels<ByteKernels>().sift;
-  team.for_each(blocks, [&](Index b, int) {
-    const Strips rows = block(b, gates.data());
-    for (Index place = rows.begin; place < rows.end; ++place) side.set_gate(place);
-    sift(rows, block(b, nullptr), words, take_hits<false>, &side);
+void CodeScan::pairs(const Codes& table, const BoundLists& lists, const std::function<void(double)>& report) const {
+  BlockSieve blocks(table, lists, centroids_, team_);
+  const Index count = table.full.count();
+  const auto start = [&](Index block) { return std::min(block * blocks.size, count); };
+  team_.for_ranges(count, blocks.size, [&](Index begin, Index end, int) {
+    blocks.sieve.open_gates(begin, end);
+    blocks.sieve.sift<false>(begin, end, begin, end);
   });
-  const Index rounds = blocks | 1;
+  const Index rounds = ceil_div(count, blocks.size) | 1;
   for (Index round = 0; round < rounds; ++round) {
-    team.for_each(rounds / 2, [&](Index match, int) {
+    team_.for_each(rounds / 2, [&](Index match, int) {
       const Index a = (round + match + 1) % rounds;
       const Index b = (round + rounds - match - 1) % rounds;
-      if (std::max(a, b) < blocks) sift(block(a, gates.data()), block(b, gates.data()), words, take_hits<true>, &side);
+      if (start(std::max(a, b)) < count) blocks.sieve.sift<true>(start(a), start(a + 1), start(b), start(b + 1));
     });
     report(static_cast<double>(round + 1) / rounds);
+  }
+}
+
+void CodeScan::pairs_across(const Codes& table, Index split, const BoundLists& lists) const {
+  BlockSieve blocks(table, lists, centroids_, team_);
+  const Index count = table.full.count();
+  blocks.sieve.open_gates(0, count);
+  const Index rounds = ceil_div(std::max(split, count - split), blocks.size);
+  for (Index round = 0; round < rounds; ++round) {
+    team_.for_ranges(split, blocks.size, [&](Index first, Index last, int) {
+      const Index begin = split + (first / blocks.size + round) % rounds * blocks.size;
+      if (begin < count) blocks.sieve.sift<true>(first, last, begin, std::min(begin + blocks.size, count));
+    });
   }
 }
 

@@ -4,58 +4,100 @@
 #include <span>
 
 #include "neighbors/codes.hpp"
-#include "support/neighbor.hpp"
-#include "support/team.hpp"
+#include "points/centroids.hpp"
 
 namespace fasthclust {
 
-// The least of the neighbours offered, by bound and then id, so the order of the offers does not matter.
-// It is a binary heap with the greatest first, in which spare places are infinitely far.
+struct Candidate {
+  double bound = infinity;
+  Id id = std::numeric_limits<Id>::max();
+  std::int32_t product = 0;  // of the bytes
+
+  bool is_spare() const { return id == Candidate().id; }
+
+  // Without a branch, which the heap could not predict.
+  bool operator<(const Candidate& other) const {
+    return static_cast<bool>(int{bound < other.bound} | (int{bound == other.bound} & int{id < other.id}));
+  }
+};
+
+// The least of the candidates offered, whatever their order. It is a binary heap with the greatest first.
 class LeastBounds {
  public:
-  LeastBounds(Neighbor* heap, Index size) : heap_(heap), size_(size) {}
+  LeastBounds(Candidate* heap, Index size) : heap_(heap), size_(size) {}
 
-  double limit() const { return heap_->distance; }
-  std::span<Neighbor> entries() const { return {heap_, static_cast<std::size_t>(size_)}; }
-  void clear() const { std::fill_n(heap_, size_, Neighbor()); }
+  double limit() const { return heap_->bound; }
+  std::span<Candidate> entries() const { return {heap_, static_cast<std::size_t>(size_)}; }
+
+  // Leaves only spare entries, which give way to bounds of at most `limit`.
+  void clear(double limit = infinity) const { std::fill_n(heap_, size_, Candidate{limit}); }
 
   // Says whether it was taken.
-  bool offer(const Neighbor& neighbor) const {
-    if (!(neighbor < *heap_)) return false;
+  bool offer(const Candidate& candidate) const {
+    if (!(candidate < *heap_)) return false;
     Index hole = 0;
     for (Index child = 1; child < size_; child = 2 * hole + 1) {
       child += Index{heap_[child] < heap_[std::min(child + 1, size_ - 1)]};
-      if (!(neighbor < heap_[child])) break;
+      if (!(candidate < heap_[child])) break;
       heap_[hole] = heap_[child];
       hole = child;
     }
-    heap_[hole] = neighbor;
+    heap_[hole] = candidate;
     return true;
   }
 
  private:
-  Neighbor* heap_;
+  Candidate* heap_;
   Index size_;
 };
 
 // Lists of one size, side by side. The code in place p of a table has list `slots[p]`, or p if there are no slots.
 struct BoundLists {
-  Neighbor* heaps;
+  Candidate* heaps;
   Index size;
   const Id* slots = nullptr;
 
-  LeastBounds operator[](Index place) const { return {heaps + (slots == nullptr ? place : slots[place]) * size, size}; }
+  Index slot(Index place) const { return slots == nullptr ? place : slots[place]; }
+  LeastBounds operator[](Index place) const { return {heaps + slot(place) * size, size}; }
   BoundLists from(Index list) const { return {heaps + list * size, size}; }
 };
 
-// The most queries for one call of `scan`.
-inline constexpr Index queries_per_scan = 256;
+// Codes, and in the same places their sketches, if they have any: short codes that rule out most pairs.
+struct Codes {
+  CodeTable full;
+  CodeTable sketch;
 
-// Offers each query the codes outside its group, in one of `parts` equal parts of the table.
-void scan(const CodeTable& queries, const CodeTable& table, Index part, Index parts, const BoundLists& lists,
-          const Team& team);
+  bool has_sketches() const { return sketch.space().features > 0; }
+};
 
-// Offers each code all those outside its group, and visits each pair once. Tells `report` the share that is done.
-void scan_pairs(const CodeTable& table, const BoundLists& lists, Team& team, const std::function<void(double)>& report);
+// The bound of a pair: that of the codes, or the dissimilarity itself where that bound is coarse and at most `limit`.
+inline double bound_of_pair(const CodeSpace& space, const Code& x, const Code& y, double product, double limit,
+                            const Centroids* centroids) {
+  const auto [least, coarse] = space.lower_bound(x, y, product);
+  if (!coarse || least > limit || centroids == nullptr) return least;
+  return std::max(least, (1 - 0x1p-40) * centroids->Centroids::distance(x.id, y.id, infinity));
+}
+
+// Offers each code the codes outside its group.
+class CodeScan {
+ public:
+  static constexpr Index most_queries = 256;
+
+  // Without centroids, coarse bounds stay as they are.
+  CodeScan(const Centroids* centroids, Team& team) : centroids_(centroids), team_(team) {}
+
+  // Runs on the calling thread, for at most `most_queries`. The table's range starts at a panel.
+  void across(const Codes& queries, Index first, Index last, const Codes& table, Index begin, Index end,
+              const BoundLists& lists) const;
+
+  // Within a table without empty places, or between its first `split` codes, which fill whole panels, and the rest.
+  // Visits each pair once, and tells `report` the share that is done.
+  void pairs(const Codes& table, const BoundLists& lists, const std::function<void(double)>& report) const;
+  void pairs_across(const Codes& table, Index split, const BoundLists& lists) const;
+
+ private:
+  const Centroids* centroids_;
+  Team& team_;
+};
 
 }  // namespace fasthclust

@@ -14,14 +14,15 @@ namespace fasthclust {
 
 // All that is known of a cluster besides its bytes.
 struct alignas(64) Code {
-  double length;   // from the middle to the centre
-  double square;   // a little less than that of the length
-  double inverse;  // of the length of the bytes
-  double angle;    // at least that between the bytes and the centre
-  double blur;     // what rounding may have moved the centre by, as a share of the length
-  double term;     // as in Centroids
-  double sum;      // of the bytes
-  Id id;
+  double length;          // from the middle to the centre
+  double square;          // a little less than that of the length
+  double inverse;         // of the length of the bytes
+  double angle;           // at least that between the bytes and the centre
+  double blur;            // what rounding may have moved the centre by, as a share of the length
+  double term;            // as in Centroids
+  std::int32_t sum;       // of the bytes
+  std::uint32_t edition;  // changes when the cluster is coded again
+  Id id;                  // no_id in an empty place
   Id group;
 };
 
@@ -38,72 +39,75 @@ struct CodeSpace {
     return (1 - 0x1p-40) * (ward ? 2 * square / terms : square - terms);
   }
 
+  struct Bound {
+    double least;
+    bool coarse;  // if the rounding may have taken a fifth of the squared distance
+  };
+
   // `product` is that of their bytes. Symmetric to the last bit.
-  double lower_bound(const Code& x, const Code& y, double product) const {
+  Bound lower_bound(const Code& x, const Code& y, double product) const {
     const double cosine = product * (x.inverse * y.inverse);
     const double angle = x.angle + y.angle;
-    const double sine = std::sqrt(1 + 0x1p-48 - cosine * cosine);
-    const double most = std::min(1.0, cosine + angle * (sine + angle / 2)) + (x.blur + y.blur);
-    return dissimilarity(std::max(0.0, (x.square + y.square) - 2 * (x.length * y.length) * most), x.term + y.term);
+    const double spare = angle * (std::sqrt(1 + 0x1p-48 - cosine * cosine) + angle / 2);
+    const double blur = x.blur + y.blur;
+    const double lengths = 2 * (x.length * y.length);
+    const double square = (x.square + y.square) - lengths * (std::min(1.0, cosine + spare) + blur);
+    return {dissimilarity(std::max(0.0, square), x.term + y.term), square < 4 * lengths * (spare + blur)};
   }
 };
 
 // Turns points into codes. Each thread needs its own.
 class Encoder {
  public:
-  explicit Encoder(Index features);
+  explicit Encoder(Index most_features);
 
-  // The true point is at most `rounding` from `point`. The code's term, id and group are left for the caller.
-  Code encode(const double* point, const double* middle, double rounding);
+  // The true point is at most `rounding` from `point`. Fills in what depends on the point alone.
+  Code encode(const double* point, std::span<const double> middle, double rounding);
 
   // Those of the last point.
   const Word* words() const { return words_.data(); }
 
  private:
   const ByteKernels& kernels_;
-  Index features_;
   std::vector<Word> words_;
 };
 
-// Codes in the layout of the kernels, without gaps.
+// Codes in the layout of the kernels.
 class CodeTable {
  public:
   CodeTable() = default;
-  CodeTable(const CodeSpace& space, Index capacity);
+  CodeTable(const CodeSpace& space, Index count) { reset(space, count); }
 
   const CodeSpace& space() const { return space_; }
   Index count() const { return count_; }
-  Index capacity() const { return codes_.size(); }
   const Code& operator[](Index place) const { return codes_[place]; }
-  Strips strips(Index begin, Index end, const StripGates* gates) const {
-    return {words_.data(), heads_.data(), gates, begin, end};
-  }
-
-  // Empties the table, for codes with as many features.
-  void reset(const CodeSpace& space);
-
-  // New places must be `set` before a scan.
-  void resize(Index count);
-
-  // Threads may set different places at once. `admit` must then see each of the codes.
-  void set(Index place, const Code& code, const Word* words, Index stride = 1);
-  void admit(const Code& code);
-
-  void push_back(const Code& code, const Word* words, Index stride = 1);
-  void set_group(Index place, Id group);
-
-  // The last code takes the place.
-  void remove(Index place);
+  Layer layer(const StripGates* gates) const { return {words_.data(), space_.words(), heads_.data(), gates}; }
 
   // They lie `strip_width` apart.
   const Word* words_at(Index place) const { return words_.data() + offset_of(place); }
 
-  // Sets a gate for x that is open to every code of this table whose lower bound is at most `limit`.
-  void set_gate(const Code& x, double limit, StripGates& gates, Index lane) const;
+  // Each place must then be set or cleared. Keeps the memory if it is enough.
+  void reset(const CodeSpace& space, Index count);
+
+  // Threads may set different places at once. A table whose codes are to pass gates must then `admit` each.
+  void set(Index place, const Code& code, const Word* words, Index stride = 1);
+  void admit(Index place);
+
+  void set_group(Index place, Id group);
+  void clear(Index place);
+
+  // Moves the codes up into the empty places, in their order.
+  void compact();
+
+  // Makes a gate for x that is open to every code of this table whose lower bound is at most `limit`.
+  void open_gate(const Code& x, double limit, StripGates& gates, Index lane) const;
+
+  // The same for a gate that x has, and a lower limit.
+  void narrow_gate(const Code& x, double limit, StripGates& gates, Index lane) const;
 
  private:
   Index offset_of(Index place) const { return (place - place % strip_width) * space_.words() + place % strip_width; }
-  void clear(Index place);
+  void end_at(Index count);
 
   CodeSpace space_;
   Index count_ = 0;

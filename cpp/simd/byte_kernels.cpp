@@ -86,58 +86,60 @@ struct Dot {
 
 #endif
 
-// The products of `Rows` rows of one strip with a panel.
+// A strip of rows and a panel of columns. Sets of its rows, or of its columns, are bits.
+struct Tile {
+  const Layer& rows;
+  const Layer& columns;
+  Index row;
+  Index column;
+};
+
+// Writes the products of the first `Rows` rows of a set, each to its own row of `out`, and returns the other rows.
 template <Index Rows>
-void multiply_tile(const Word* rows, const std::int32_t* row_sums, const Word* panel, Index words, std::int32_t* out) {
+std::uint32_t multiply_rows(const Tile& tile, std::uint32_t set, std::int32_t* out) {
+  const Index words = tile.rows.length;
+  const Word* strip = tile.rows.words + tile.row * words;
+  const Word* rows[Rows];
+  FASTHCLUST_UNROLL
+  for (Index r = 0; r < Rows; ++r, set &= set - 1) rows[r] = strip + lowest_bit(set);
   for (Index first = 0; first < panel_width; first += Dot::vectors * Dot::lanes) {
     Dot::Sum sums[Rows][Dot::vectors];
     FASTHCLUST_UNROLL
     for (Index r = 0; r < Rows; ++r) {
+      const Dot::Sum start = Dot::start(tile.rows.heads[tile.row / strip_width].sum[rows[r] - strip]);
       FASTHCLUST_UNROLL
-      for (Index v = 0; v < Dot::vectors; ++v) sums[r][v] = Dot::start(row_sums[r]);
+      for (Index v = 0; v < Dot::vectors; ++v) sums[r][v] = start;
     }
-    const Word* start = panel + first / strip_width * strip_width * words + first % strip_width;
+    const Word* panel = tile.columns.words + (tile.column + first - first % strip_width) * words + first % strip_width;
     for (Index k = 0; k < words * strip_width; k += strip_width) {
       decltype(Dot::column(panel)) columns[Dot::vectors];
       FASTHCLUST_UNROLL
       for (Index v = 0; v < Dot::vectors; ++v) {
         const Index lane = v * Dot::lanes;
-        columns[v] = Dot::column(start + lane / strip_width * strip_width * words + lane % strip_width + k);
+        columns[v] = Dot::column(panel + (lane - lane % strip_width) * words + lane % strip_width + k);
       }
       FASTHCLUST_UNROLL
       for (Index r = 0; r < Rows; ++r) {
-        const auto row = Dot::row(rows[k + r]);
+        const auto row = Dot::row(rows[r][k]);
         FASTHCLUST_UNROLL
         for (Index v = 0; v < Dot::vectors; ++v) sums[r][v] = Dot::add(sums[r][v], columns[v], row);
       }
     }
     FASTHCLUST_UNROLL
     for (Index r = 0; r < Rows; ++r) {
+      std::int32_t* products = out + (rows[r] - strip) * panel_width + first;
       FASTHCLUST_UNROLL
-      for (Index v = 0; v < Dot::vectors; ++v) Dot::store(sums[r][v], out + r * panel_width + first + v * Dot::lanes);
+      for (Index v = 0; v < Dot::vectors; ++v) Dot::store(sums[r][v], products + v * Dot::lanes);
     }
   }
+  return set;
 }
 
 template <Index Rows = Dot::rows>
-void multiply_strip(const Word* rows, const std::int32_t* row_sums, Index count, const Word* panel, Index words,
-                    std::int32_t* out) {
-  for (; count >= Rows; count -= Rows, rows += Rows, row_sums += Rows, out += Rows * panel_width) {
-    multiply_tile<Rows>(rows, row_sums, panel, words, out);
-  }
+void multiply_tile(const Tile& tile, std::uint32_t set, Index count, std::int32_t* out) {
+  for (; count >= Rows; count -= Rows) set = multiply_rows<Rows>(tile, set, out);
   if constexpr (Rows > 1) {
-    if (count > 0) multiply_strip<Rows - 1>(rows, row_sums, count, panel, words, out);
-  }
-}
-
-Index rows_in_strip(const Strips& rows, Index first) {
-  return rows.end - first < strip_width ? rows.end - first : strip_width;
-}
-
-void multiply(const Strips& rows, const Word* panel, Index words, std::int32_t* products) {
-  for (Index first = rows.begin; first < rows.end; first += strip_width) {
-    multiply_strip(rows.words + first * words, rows.heads[first / strip_width].sum, rows_in_strip(rows, first), panel,
-                   words, products + (first - rows.begin) * panel_width);
+    if (count > 0) multiply_tile<Rows - 1>(tile, set, count, out);
   }
 }
 
@@ -147,28 +149,6 @@ Floats::batch_bool_type is_shut(const StripGates& gates, X x, const StripHead& h
   Floats value = xsimd::fnma(x(gates.per_length), y(head.length), y(head.square));
   value = xsimd::fnma(x(gates.per_term), y(head.term), value);
   return xsimd::fnma(x(gates.per_product), product * y(head.scale), value) > x(gates.limit);
-}
-
-// For each row of a strip, a bit for each column of a panel to which a gate is open. Returns a bit for each such row.
-template <bool BothWays>
-std::uint32_t find_open(const StripHead& head, const StripGates& gates, Index count, const StripHead* column_heads,
-                        const StripGates* column_gates, const std::int32_t* products, std::uint32_t* open) {
-  std::uint32_t rows = 0;
-  for (Index r = 0; r < count; ++r) {
-    std::uint32_t shut = 0;
-    FASTHCLUST_UNROLL
-    for (Index c = 0; c < panel_width; c += float_lanes) {
-      const auto row = [r](const float* values) { return Floats(values[r]); };
-      const auto column = [c](const float* values) { return Floats::load_aligned(values + c % strip_width); };
-      const Floats product = xsimd::to_float(Ints::load_aligned(products + r * panel_width + c));
-      auto bits = is_shut(gates, row, column_heads[c / strip_width], column, product);
-      if constexpr (BothWays) bits = bits & is_shut(column_gates[c / strip_width], column, head, row, product);
-      shut |= static_cast<std::uint32_t>(bits.mask()) << c;
-    }
-    open[r] = ~shut;
-    rows |= static_cast<std::uint32_t>(~shut != 0) << r;
-  }
-  return rows;
 }
 
 std::uint32_t members_of(Id group, const StripHead* heads) {
@@ -181,28 +161,65 @@ std::uint32_t members_of(Id group, const StripHead* heads) {
   return members;
 }
 
-void sift(const Strips& rows, const Strips& columns, Index words, ByteKernels::Receiver receive, void* state) {
-  constexpr Index enough_hits = 64;
+// The rows of a tile that are still in question, and what is known of them.
+struct Open {
   alignas(64) std::int32_t products[strip_width * panel_width];
-  std::uint32_t open[strip_width];
+  std::uint32_t columns[strip_width];
+  std::uint32_t rows;
+  Index count;
+};
+
+// Keeps the rows that have an open pair.
+template <bool BothWays>
+void narrow(const Tile& tile, Open& open) {
+  multiply_tile(tile, open.rows, open.count, open.products);
+  const StripHead& head = tile.rows.heads[tile.row / strip_width];
+  const StripGates& gates = tile.rows.gates[tile.row / strip_width];
+  const StripHead* column_heads = tile.columns.heads + tile.column / strip_width;
+  const StripGates* column_gates = BothWays ? tile.columns.gates + tile.column / strip_width : nullptr;
+  std::uint32_t left = 0;
+  for (std::uint32_t set = open.rows; set != 0; set &= set - 1) {
+    const int r = lowest_bit(set);
+    std::uint32_t shut = 0;
+    FASTHCLUST_UNROLL
+    for (Index c = 0; c < panel_width; c += float_lanes) {
+      const auto row = [r](const float* values) { return Floats(values[r]); };
+      const auto column = [c](const float* values) { return Floats::load_aligned(values + c % strip_width); };
+      const Floats product = xsimd::to_float(Ints::load_aligned(open.products + r * panel_width + c));
+      auto bits = is_shut(gates, row, column_heads[c / strip_width], column, product);
+      if constexpr (BothWays) bits = bits & is_shut(column_gates[c / strip_width], column, head, row, product);
+      shut |= static_cast<std::uint32_t>(bits.mask()) << c;
+    }
+    open.columns[r] = ~shut;
+    left |= static_cast<std::uint32_t>(~shut != 0) << r;
+  }
+  open.rows = open.count = 0;
+  for (; left != 0; left &= left - 1) {
+    const int r = lowest_bit(left);
+    open.columns[r] &= ~members_of(head.group[r], column_heads);
+    open.rows |= static_cast<std::uint32_t>(open.columns[r] != 0) << r;
+    open.count += Index{open.columns[r] != 0};
+  }
+}
+
+void sift(const Strips& rows, const Strips& columns, ByteKernels::Receiver receive, void* state) {
+  constexpr Index enough_hits = 64;
+  const auto narrow_by = columns.full.gates == nullptr ? narrow<false> : narrow<true>;
+  Open open;  // NOLINT(*-member-init): filled before it is read
   Hit hits[enough_hits + strip_width * panel_width];
   for (Index column = columns.begin; column < columns.end; column += panel_width) {
-    const StripHead* heads = columns.heads + column / strip_width;
     Index found = 0;
-    for (Index row = rows.begin; row < rows.end; row += strip_width) {
-      const StripHead& head = rows.heads[row / strip_width];
-      const StripGates& gates = rows.gates[row / strip_width];
-      const Index count = rows_in_strip(rows, row);
-      multiply_strip(rows.words + row * words, head.sum, count, columns.words + column * words, words, products);
-      std::uint32_t open_rows =
-          columns.gates == nullptr
-              ? find_open<false>(head, gates, count, heads, nullptr, products, open)
-              : find_open<true>(head, gates, count, heads, columns.gates + column / strip_width, products, open);
-      for (; open_rows != 0; open_rows &= open_rows - 1) {
-        const int r = lowest_bit(open_rows);
-        for (std::uint32_t bits = open[r] & ~members_of(head.group[r], heads); bits != 0; bits &= bits - 1) {
+    for (Index row = rows.begin - rows.begin % strip_width; row < rows.end; row += strip_width) {
+      const Index first = row < rows.begin ? rows.begin - row : 0;
+      open.count = (rows.end - row < strip_width ? rows.end - row : strip_width) - first;
+      open.rows = ((1U << open.count) - 1) << first;
+      if (columns.sketch.words != nullptr) narrow_by({rows.sketch, columns.sketch, row, column}, open);
+      if (open.count > 0) narrow_by({rows.full, columns.full, row, column}, open);
+      for (std::uint32_t set = open.rows; set != 0; set &= set - 1) {
+        const int r = lowest_bit(set);
+        for (std::uint32_t bits = open.columns[r]; bits != 0; bits &= bits - 1) {
           const int c = lowest_bit(bits);
-          hits[found++] = {static_cast<Id>(row + r), static_cast<Id>(column + c), products[r * panel_width + c]};
+          hits[found++] = {static_cast<Id>(row + r), static_cast<Id>(column + c), open.products[r * panel_width + c]};
         }
       }
       if (found >= enough_hits) {
@@ -258,7 +275,26 @@ double squared_distance(const double* a, const double* b, Index features) {
   return xsimd::reduce_add(sum);
 }
 
-constexpr ByteKernels table{sift, multiply, round_to_bytes, squared_distance};
+void project(const double* point, const double* middle, Index features, const double* matrix, Index width,
+             double* out) {
+  constexpr Index vectors = 16 / double_lanes;
+  for (Index first = 0; first < width; first += 16) {
+    Doubles sums[2][vectors] = {};  // Even and odd features apart, so as not to wait for the additions.
+    const auto add = [&](Index k, Doubles* to) {
+      const Doubles gap(point[k] - middle[k]);
+      FASTHCLUST_UNROLL
+      for (Index v = 0; v < vectors; ++v) to[v] += gap * load(matrix + k * width + first + v * double_lanes);
+    };
+    for (Index k = 0; k + 1 < features; k += 2) {
+      add(k, sums[0]);
+      add(k + 1, sums[1]);
+    }
+    if (features % 2 == 1) add(features - 1, sums[0]);
+    for (Index v = 0; v < vectors; ++v) (sums[0][v] + sums[1][v]).store_unaligned(out + first + v * double_lanes);
+  }
+}
+
+constexpr ByteKernels table{sift, round_to_bytes, squared_distance, project};
 
 }  // namespace
 

@@ -29,13 +29,20 @@ struct alignas(64) StripGates {
   float per_product[strip_width];
   float per_term[strip_width];
   float limit[strip_width];
+  float tuned_for[strip_width];  // not used by the kernels
 };
 
-// The vectors from `begin`, a multiple of the panel width, up to `end`.
+struct Layer {
+  const Word* words = nullptr;
+  Index length = 0;  // of a vector, in words
+  const StripHead* heads = nullptr;
+  const StripGates* gates = nullptr;
+};
+
+// The vectors from `begin` up to `end`. If they have sketches, a pair must pass the gates of those first.
 struct Strips {
-  const Word* words;
-  const StripHead* heads;
-  const StripGates* gates;
+  Layer full;
+  Layer sketch;
   Index begin;
   Index end;
 };
@@ -60,12 +67,9 @@ struct ByteKernels {
   // May narrow the gates.
   using Receiver = void (*)(void* state, const Hit* hits, Index count);
 
-  // Passes on the pairs to which the row's gate is open, or the column's if the columns have gates. The last panel
-  // is read whole, so a hit may lie beyond the columns' end.
-  void (*sift)(const Strips& rows, const Strips& columns, Index words, Receiver receive, void* state);
-
-  // Writes the products of all rows with the panel that starts at `panel`, row by row.
-  void (*multiply)(const Strips& rows, const Word* panel, Index words, std::int32_t* products);
+  // Passes on the pairs to which the row's gate is open, or the column's if the columns have gates. Columns are read
+  // in whole panels.
+  void (*sift)(const Strips& rows, const Strips& columns, Receiver receive, void* state);
 
   // Rounds v = point - middle to bytes, of which the largest is +-`levels`; to zeros if v is all below `least`.
   // `bytes` has room for a multiple of 8.
@@ -73,6 +77,10 @@ struct ByteKernels {
                             std::int8_t* bytes);
 
   double (*squared_distance)(const double* a, const double* b, Index features);
+
+  // Writes (point - middle) * matrix. The matrix has a row for each feature, and its width is a multiple of 16.
+  void (*project)(const double* point, const double* middle, Index features, const double* matrix, Index width,
+                  double* out);
 };
 
 }  // namespace fasthclust
