@@ -44,6 +44,7 @@ Update rule_named(std::string_view method);
 void bind_distances(py::module_& module);
 void bind_clustering(py::module_& module);
 void bind_graphs(py::module_& module);
+void bind_search(py::module_& module);
 void bind_trees(py::module_& module);
 void bind_networks(py::module_& module);
 void bind_validation(py::module_& module);

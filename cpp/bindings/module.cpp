@@ -29,6 +29,7 @@ PYBIND11_MODULE(_core, module) {
   bind_distances(module);
   bind_clustering(module);
   bind_graphs(module);
+  bind_search(module);
   bind_trees(module);
   bind_networks(module);
   bind_validation(module);

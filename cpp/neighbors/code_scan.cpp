@@ -140,15 +140,17 @@ void CodeScan::pairs(const Codes& table, const BoundLists& lists, const std::fun
   }
 }
 
-void CodeScan::pairs_across(const Codes& table, Index split, const BoundLists& lists) const {
+void CodeScan::pairs_across(const Codes& table, Index count, const BoundLists& lists) const {
   BlockSieve blocks(table, lists, centroids_, team_);
-  const Index count = table.full.count();
+  const Index split = round_up(count, panel_width);
+  const Index end = table.full.count();
   blocks.sieve.open_gates(0, count);
-  const Index rounds = ceil_div(std::max(split, count - split), blocks.size);
+  blocks.sieve.open_gates(split, end);
+  const Index rounds = ceil_div(std::max(count, end - split), blocks.size);
   for (Index round = 0; round < rounds; ++round) {
-    team_.for_ranges(split, blocks.size, [&](Index first, Index last, int) {
+    team_.for_ranges(count, blocks.size, [&](Index first, Index last, int) {
       const Index begin = split + (first / blocks.size + round) % rounds * blocks.size;
-      if (begin < count) blocks.sieve.sift<true>(first, last, begin, std::min(begin + blocks.size, count));
+      if (begin < end) blocks.sieve.sift<true>(first, last, begin, std::min(begin + blocks.size, end));
     });
   }
 }

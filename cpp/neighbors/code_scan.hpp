@@ -90,10 +90,11 @@ class CodeScan {
   void across(const Codes& queries, Index first, Index last, const Codes& table, Index begin, Index end,
               const BoundLists& lists) const;
 
-  // Within a table without empty places, or between its first `split` codes, which fill whole panels, and the rest.
-  // Visits each pair once, and tells `report` the share that is done.
+  // Visits each pair of a table without empty places once, and tells `report` the share that is done.
   void pairs(const Codes& table, const BoundLists& lists, const std::function<void(double)>& report) const;
-  void pairs_across(const Codes& table, Index split, const BoundLists& lists) const;
+
+  // The same for the pairs of one of the first `count` codes and one from the next panel on.
+  void pairs_across(const Codes& table, Index count, const BoundLists& lists) const;
 
  private:
   const Centroids* centroids_;

@@ -13,7 +13,7 @@
 namespace fasthclust {
 
 // All that is known of a cluster besides its bytes.
-struct alignas(64) Code {
+struct Code {
   double length;          // from the middle to the centre
   double square;          // a little less than that of the length
   double inverse;         // of the length of the bytes

@@ -69,6 +69,33 @@ def condensed(
     source: Dissimilarities, threads: int, progress: Callable[[float], None] | None
 ) -> NDArray[np.float64]: ...
 
+# Search
+
+_Rows = tuple[NDArray[np.void], NDArray[np.int8]]
+_Space = tuple[int, bool, float]
+
+class CodeTable:
+    """Clusters in 8 bits. Valid only during the call of an engine that it is passed to."""
+
+    @property
+    def space(self) -> _Space: ...
+    def __len__(self) -> int: ...
+    def keys(self) -> NDArray[np.int32]:
+        """For each place its cluster, or -1, and that cluster's edition and group."""
+    def rows(self, places: ArrayLike) -> _Rows: ...
+
+def scan_queries(
+    space: _Space, queries: _Rows, shards: tuple[_Rows, ...], width: int, watch: Callable[[float], None]
+) -> NDArray[np.void]: ...
+def scan_pairs(
+    space: _Space, first: _Rows, second: _Rows | None, limits: ArrayLike, width: int, watch: Callable[[float], None]
+) -> NDArray[np.void]:
+    """Within the first shard, or between the two. The lists of the first come first."""
+
+def trace_search(
+    source: Dissimilarities, method: str, steps: list[Any], engine: object, threads: int
+) -> list[tuple[NDArray[np.float64], ...]]: ...
+
 # Clustering
 
 def plain_linkage(data: object, method: str, metric: str) -> NDArray[np.float64] | None:

@@ -1,0 +1,69 @@
+"""The 8-bit search never drops a true neighbour, and its answers depend on the clusters alone."""
+
+import numpy as np
+import pytest
+from search_samples import TABLES, assert_same_answers, steps_for, traced
+
+RULES = ("single", "average", "ward.D", "centroid.D")
+
+
+def assert_certain(steps, results):
+    for (_, groups, queries, length), (bounds, distances, floors) in zip(steps, results, strict=True):
+        if groups:
+            distances[np.take(groups, queries)[:, None] == groups] = np.nan
+        listed, eligible = ~np.isnan(bounds), ~np.isnan(distances)
+        assert (bounds[listed] <= distances[listed]).all()
+        assert (listed.sum(axis=1) == np.minimum(length, eligible.sum(axis=1))).all()
+        assert (floors <= np.where(eligible & ~listed, distances, np.inf).min(axis=1)).all()
+        assert (np.isinf(floors) == (eligible.sum(axis=1) <= length)).all()
+        assert (np.where(listed, bounds, 0).max(axis=1) <= floors).all()
+
+
+@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("table", TABLES)
+def test_bounds_and_floors_hold(table, rule):
+    x = table(np.random.default_rng(1), 400, 37)
+    steps = steps_for(len(x), rule)
+    assert_certain(steps, traced(x, rule, steps))
+
+
+@pytest.mark.parametrize("rule", RULES[:3])
+@pytest.mark.parametrize("table", [t for t in TABLES if t.__name__ in ("few_factors", "outliers", "two_batches")])
+def test_large_tables_give_certain_answers_on_any_number_of_threads(table, rule):
+    """Only these are large enough for sketches, and for threads to share a single query."""
+    x = table(np.random.default_rng(2), 4500, 64)
+    steps = steps_for(len(x), rule, most_queries=70)
+    results = traced(x, rule, steps, threads=3)
+    assert_same_answers(results, traced(x, rule, steps, threads=1))
+    assert_certain(steps, results)
+
+
+@pytest.mark.parametrize("table", [t for t in TABLES if t.__name__ in ("few_factors", "islands", "gaussian")])
+def test_the_gates_let_through_the_least_bounds_of_all(table):
+    """A list of everything passes no gate, so a short list must be its start. So must that of a search of all."""
+    n = 4200
+    x = table(np.random.default_rng(3), n, 48)
+    some = list(range(0, n, 60))
+    steps = [([], [], some, n), ([], [], some, 8), ([], [], list(range(n)), 8)]
+    (every, _, _), (short, _, floors), (of_all, _, floors_of_all) = traced(x, "ward.D", steps)
+    np.testing.assert_array_equal(np.sort(every)[:, :9], np.c_[np.sort(short)[:, :8], floors])
+    np.testing.assert_array_equal(of_all[some], short)
+    np.testing.assert_array_equal(floors_of_all[some], floors)
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_a_short_list_proves_nearly_every_nearest_neighbour(table):
+    x = table(np.random.default_rng(4), 600, 37)
+    [(_, distances, floors)] = traced(x, "single", [([], [], list(range(600)), 16)])
+    nearest, first_left_out = np.sort(distances)[:, [0, 16]].T
+    clear = first_left_out > 1.2 * nearest
+    assert clear.any()
+    assert (nearest < floors)[clear].mean() > 0.99
+
+
+@pytest.mark.parametrize(("n", "features"), [(2, 1), (3, 2), (33, 5), (70, 1100), (6, 140_000)])
+def test_any_shape_works(n, features):
+    x = np.random.default_rng(5).choice([-1.0, 1.0], (n, features)) + np.arange(n)[:, None] * 1e-3
+    x[-1] = -x[0]
+    steps = [([], [], list(range(n)), 4)]
+    assert_certain(steps, traced(x, "average", steps))
