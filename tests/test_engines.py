@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster
-from search_samples import TABLES, assert_same_answers, few_factors, islands, steps_for, traced
+from search_samples import TABLES, assert_same_answers, few_factors, steps_for, traced, two_batches
 
 from fasthclust._engines import opened
 
@@ -43,6 +43,6 @@ def test_pytorch_multiplies_many_features_exactly(device):
     assert_same_lists(np.random.default_rng(2).choice([-1.0, 1.0], (300, 2500), p=[0.4, 0.6]), "average", device)
 
 
-@pytest.mark.parametrize(("table", "rule"), [(few_factors, "ward.D"), (few_factors, "single"), (islands, "average")])
+@pytest.mark.parametrize(("table", "rule"), [(few_factors, "ward.D"), (few_factors, "single"), (two_batches, "average")])
 def test_dask_gives_the_same_candidates(table, rule, client):
     assert_same_lists(table(np.random.default_rng(1), 400, 37), rule, client)

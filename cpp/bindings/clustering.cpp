@@ -4,6 +4,7 @@
 
 #include "bindings/common.hpp"
 #include "bindings/distances.hpp"
+#include "bindings/search.hpp"
 #include "strategies/on_points.hpp"
 #include "strategies/plan.hpp"
 #include "support/union_find.hpp"
@@ -39,7 +40,8 @@ Array<double> linkage_matrix(const Dissimilarities& source, const Options& optio
 }
 
 Array<double> linkage(const Dissimilarities& source, std::string_view method, bool r_ties,
-                      const std::optional<Array<double>>& members, int threads, const py::object& progress) {
+                      const std::optional<Array<double>>& members, int threads, const py::object& progress,
+                      py::handle engine) {
   Options options = options_for(method, r_ties);
   if (members) {
     options.sizes = {members->data(), static_cast<std::size_t>(members->size())};
@@ -48,6 +50,7 @@ Array<double> linkage(const Dissimilarities& source, std::string_view method, bo
       throw py::value_error("members must hold one positive size, below 2**32, for each observation");
     }
   }
+  const auto attached = attach_engine(engine, source, options);
   return linkage_matrix(source, options, threads, progress);
 }
 
@@ -67,10 +70,11 @@ py::object plain_linkage(py::handle data, std::string_view method, std::string_v
 
 // Each observation's cluster in R's tree, numbered from 1 in order of first appearance.
 Array<Index> clusters(const Dissimilarities& source, std::string_view method, Index most_merges, double height,
-                      int threads, const py::object& progress, Index most_rows_in_peer_order) {
+                      int threads, const py::object& progress, Index most_rows_in_peer_order, py::handle engine) {
   Options options = options_for(method, true);
   options.cut = {most_merges, height};
   options.most_rows_in_peer_order = most_rows_in_peer_order;
+  const auto attached = attach_engine(engine, source, options);
   Array<Index> result(source.size());
   run_clustering(source, options, threads, progress, [&, numbers = result.mutable_data()](const Merges& merges) {
     UnionFind sets(source.size());
@@ -118,9 +122,9 @@ void bind_clustering(py::module_& module) {
   module.def("plain_linkage", &plain_linkage, py::arg("data"), py::arg("method"), py::arg("metric"));
   module.def("prim_ordered_linkage", &prim_ordered_linkage, py::arg("source"), py::arg("threads"), py::arg("progress"));
   module.def("linkage", &linkage, py::arg("source"), py::arg("method"), py::arg("r_ties"), py::arg("members"),
-             py::arg("threads"), py::arg("progress"));
+             py::arg("threads"), py::arg("progress"), py::arg("engine") = py::none());
   module.def("clusters", &clusters, py::arg("source"), py::arg("method"), py::arg("most_merges"), py::arg("height"),
-             py::arg("threads"), py::arg("progress"), most_rows);
+             py::arg("threads"), py::arg("progress"), most_rows, py::arg("engine") = py::none());
   module.def("explain", &explained, py::arg("source"), py::arg("method"), py::arg("r_ties"), py::arg("most_merges"),
              py::arg("height"));
   module.def("explain", [](Index size, std::string_view method, bool r_ties, Index most_merges, double height) {

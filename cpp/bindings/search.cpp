@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "neighbors/batch_search.hpp"
+#include "strategies/on_points.hpp"
 
 namespace fasthclust {
 namespace {
@@ -35,6 +36,11 @@ class PythonEngine final : public Engine {
     }
     const auto* first = reinterpret_cast<const Proposal*>(proposals.data());
     return {{first, first + width * queries.count()}, {floors.data(), floors.data() + floors.size()}};
+  }
+
+  void give_way(const char* reason) override {
+    const py::gil_scoped_acquire gil;
+    engine_.attr("gave_way_because") = reason;
   }
 
  private:
@@ -160,7 +166,7 @@ std::vector<Searched> trace_search(const Dissimilarities& source, std::string_vi
                                    const std::vector<Step>& steps, py::handle python_engine, int threads) {
   const Index n = source.size();
   const Update rule = rule_named(method);
-  const std::unique_ptr<Engine> engine = engine_from(python_engine);
+  const auto engine = python_engine.is_none() ? nullptr : std::make_unique<PythonEngine>(python_engine);
   std::vector<Searched> results;
   for (const Step& step : steps) {
     const Index count = std::ssize(std::get<2>(step));
@@ -198,8 +204,19 @@ std::vector<Searched> trace_search(const Dissimilarities& source, std::string_vi
 
 }  // namespace
 
-std::unique_ptr<Engine> engine_from(py::handle engine) {
-  return engine.is_none() ? nullptr : std::make_unique<PythonEngine>(engine);
+std::unique_ptr<Engine> attach_engine(py::handle engine, const Dissimilarities& source, Options& options) {
+  if (engine.is_none()) return nullptr;
+  const Job job(CheckedView(source), options);
+  Reason reason = lacks_points(job);
+  if (reason == nullptr && index_for(job) == SpatialIndex::kd_tree)
+    reason = "so few features need no search of all pairs";
+  if (reason != nullptr) {
+    throw py::value_error(std::string("An engine cannot serve this clustering, because ") + reason +
+                          ". Leave out engine=.");
+  }
+  auto attached = std::make_unique<PythonEngine>(engine);
+  options.engine = attached.get();
+  return attached;
 }
 
 void bind_search(py::module_& module) {

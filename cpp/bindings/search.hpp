@@ -4,10 +4,12 @@
 
 #include "bindings/common.hpp"
 #include "neighbors/engine.hpp"
+#include "strategies/options.hpp"
 
 namespace fasthclust {
 
-// Null for None. The result refers to `engine`, an object of fasthclust._engines, and takes the GIL to call it.
-std::unique_ptr<Engine> engine_from(py::handle engine);
+// Gives the options an engine, for as long as the result lives, unless `engine` is None. It is an object of
+// fasthclust._engines, and is refused if it could not serve this job at any size.
+std::unique_ptr<Engine> attach_engine(py::handle engine, const Dissimilarities& source, Options& options);
 
 }  // namespace fasthclust

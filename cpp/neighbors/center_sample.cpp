@@ -17,14 +17,12 @@ double median_of(std::vector<double> values) {
 
 }  // namespace
 
-CenterSample::CenterSample(const Centroids& centroids, std::span<const Id> ids)
-    : features_(centroids.features()),
-      count_(
-          std::min(std::ssize(ids), std::clamp<Index>(std::min(std::ssize(ids) / 16, (1 << 21) / features_), 32, 512))),
-      centers_(count_ * features_),
-      middle_(features_) {
-  for (Index s = 0; s < count_; ++s)
-    centroids.write_center(ids[s * std::ssize(ids) / count_], &centers_[s * features_]);
+CenterSample::CenterSample(Index features, Index population, const std::function<void(Index, double*)>& write)
+    : features_(features),
+      count_(std::min(population, std::clamp<Index>(std::min(population / 16, (1 << 21) / features), 32, 512))),
+      centers_(count_ * features),
+      middle_(features) {
+  for (Index s = 0; s < count_; ++s) write(s * population / count_, &centers_[s * features_]);
   const double* typical = (*this)[0];
   double least = infinity;
   for (Index fifth = 0; fifth < 5; ++fifth) {
@@ -50,6 +48,8 @@ std::vector<double> CenterSample::squares_from(const double* point) const {
   return squares;
 }
 
-double CenterSample::typical_radius() const { return std::sqrt(median_of(squares_from(middle_.data()))); }
+double CenterSample::unit() const {
+  return std::ldexp(1.0, -std::ilogb(std::max(median_of(squares_from(middle_.data())), 1e-280)) / 2);
+}
 
 }  // namespace fasthclust

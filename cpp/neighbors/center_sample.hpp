@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -10,7 +11,11 @@ namespace fasthclust {
 // The centres of some evenly spaced clusters, from which the search learns the shape of the data.
 class CenterSample {
  public:
-  CenterSample(const Centroids& centroids, std::span<const Id> ids);
+  // write(i, out) writes centre i of `population`.
+  CenterSample(Index features, Index population, const std::function<void(Index, double*)>& write);
+  CenterSample(const Centroids& centroids, std::span<const Id> ids)
+      : CenterSample(centroids.features(), std::ssize(ids),
+                     [&](Index i, double* out) { centroids.write_center(ids[i], out); }) {}
 
   Index count() const { return count_; }
   Index features() const { return features_; }
@@ -19,7 +24,9 @@ class CenterSample {
 
   // The mean of those around a typical centre, so that outliers do not drag it away.
   const std::vector<double>& middle() const { return middle_; }
-  double typical_radius() const;
+
+  // A power of two that brings a typical distance from the middle near 1.
+  double unit() const;
 
  private:
   Index features_;

@@ -1,9 +1,9 @@
 #include "neighbors/code_scan.hpp"
 
 #include <array>
-#include <bit>
 
 #include "simd/dispatch.hpp"
+#include "support/prefetch.hpp"
 
 namespace fasthclust {
 namespace {
@@ -45,33 +45,47 @@ struct Sieve {
     return result;
   }
 
-  // The hits are of one panel, row by row.
+  // In passes, so that the arithmetic waits for no branch, and the lists arrive from memory together.
   template <bool BothWays>
   static void take(void* state, const Hit* hits, Index count) {
     const Sieve& sieve = *static_cast<const Sieve*>(state);
-    bool row_changed = false;
-    std::uint32_t changed_columns = 0;
-    for (Index h = 0; h < count; ++h) {
-      const Index row = hits[h].row + sieve.origin;
-      const Index column = hits[h].column;
+    const BoundLists lists = sieve.lists;
+    const CodeSpace space = sieve.columns.full.space();
+    struct Offer {
+      Index place;
+      double bound;
+      Id id;
+      std::int32_t product;
+    };
+    std::array<Offer, 2 * ByteKernels::most_hits> offers;  // NOLINT(*-member-init): filled before it is read
+    Index offered = 0;
+    for (Index h = 0; BothWays && h < count; ++h) {
+      prefetch(lists[hits[h].row].entries().data());
+      prefetch(lists[hits[h].column].entries().data());
+    }
+    for (const Hit& hit : std::span(hits, count)) {
+      const Index row = hit.row + sieve.origin;
       const Code& x = sieve.rows.full[row];
-      const Code& y = sieve.columns.full[column];
-      if (y.id != no_id) {
-        const double limit = std::max(sieve.lists[row].limit(), BothWays ? sieve.lists[column].limit() : 0);
-        const double bound = bound_of_pair(sieve.columns.full.space(), x, y, hits[h].product, limit, sieve.centroids);
-        row_changed |= sieve.lists[row].offer({bound, y.id, hits[h].product});
-        if (BothWays && sieve.lists[column].offer({bound, x.id, hits[h].product})) {
-          changed_columns |= 1U << column % panel_width;
-        }
-      }
-      if (row_changed && (h + 1 == count || hits[h + 1].row != hits[h].row)) {
-        sieve.set_gate<&CodeTable::narrow_gate>(row);
-        row_changed = false;
+      const Code& y = sieve.columns.full[hit.column];
+      if (y.id == no_id) continue;
+      const double row_limit = lists[row].limit();
+      const double column_limit = BothWays ? lists[hit.column].limit() : 0;
+      const double bound = bound_of_pair(space, x, y, hit.product, std::max(row_limit, column_limit), sieve.centroids);
+      offers[offered] = {row, bound, y.id, hit.product};
+      offered += Index{bound <= row_limit};
+      if constexpr (BothWays) {
+        offers[offered] = {hit.column, bound, x.id, hit.product};
+        offered += Index{bound <= column_limit};
       }
     }
-    for (; changed_columns != 0; changed_columns &= changed_columns - 1) {
-      sieve.set_gate<&CodeTable::narrow_gate>(hits->column - hits->column % panel_width +
-                                              std::countr_zero(changed_columns));
+    for (Index i = 0; BothWays && i < offered; ++i) {
+      prefetch_range(lists[offers[i].place].entries().data(), lists.size * sizeof(Candidate));
+    }
+    for (const Offer& offer : std::span(offers).first(offered)) {
+      lists[offer.place].offer({offer.bound, offer.id, offer.product});
+    }
+    for (Index i = 0; i < offered; ++i) {
+      if (i == 0 || offers[i].place != offers[i - 1].place) sieve.set_gate<&CodeTable::narrow_gate>(offers[i].place);
     }
   }
 

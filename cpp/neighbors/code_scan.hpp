@@ -1,6 +1,7 @@
 // Compares tables of codes, and keeps for each query the codes with the least lower bounds.
 #pragma once
 
+#include <bit>
 #include <span>
 
 #include "neighbors/codes.hpp"
@@ -15,9 +16,9 @@ struct Candidate {
 
   bool is_spare() const { return id == Candidate().id; }
 
-  // Without a branch, which the heap could not predict.
+  // By bound and then id. Bounds are never negative, so their bits rise with them, and compare without a branch.
   bool operator<(const Candidate& other) const {
-    return static_cast<bool>(int{bound < other.bound} | (int{bound == other.bound} & int{id < other.id}));
+    return std::bit_cast<std::uint64_t>(bound) < std::bit_cast<std::uint64_t>(other.bound) + (id < other.id ? 1 : 0);
   }
 };
 
@@ -37,7 +38,7 @@ class LeastBounds {
     if (!(candidate < *heap_)) return false;
     Index hole = 0;
     for (Index child = 1; child < size_; child = 2 * hole + 1) {
-      child += Index{heap_[child] < heap_[std::min(child + 1, size_ - 1)]};
+      if (child + 1 < size_) child += Index{heap_[child] < heap_[child + 1]};
       if (!(candidate < heap_[child])) break;
       heap_[hole] = heap_[child];
       hole = child;

@@ -9,8 +9,7 @@ namespace fasthclust {
 
 CodedBall::CodedBall(const Centroids& centroids, const CenterSample& sample, std::span<Id> members, Team& team)
     : centroids_(&centroids), middle_(sample.middle()), axes_(sample, std::ssize(members), team) {
-  CodeSpace space{centroids.features(), centroids.rule() == Update::linear_ward,
-                  std::ldexp(1.0, -std::ilogb(std::max(sample.typical_radius(), 1e-140)))};
+  CodeSpace space{centroids.features(), centroids.rule() == Update::linear_ward, sample.unit()};
   codes_.full.reset(space, std::ssize(members));
   if (axes_.width() == 0) return;
   axes_.arrange(centroids, middle_.data(), space.unit, members, team);

@@ -31,6 +31,9 @@ class Engine {
   // `key` is the same each time that the table is. `queries` may be the table itself, without empty places.
   virtual Answer scan(Index key, const CodeTable& table, const CodeTable& queries, Index width,
                       const Report& report) = 0;
+
+  // A strategy has declined halfway, and left the job to one that has no use for an engine.
+  virtual void give_way(const char* reason) = 0;
 };
 
 // Offers the lists what `CodeScan` would. Returns the places of the queries for which the proposals were not enough

@@ -43,7 +43,7 @@ PointSpace::PointSpace(const Dissimilarities& source, const Settings& settings, 
   if (settings.index == SpatialIndex::kd_tree) {
     neighborhood_ = std::make_unique<TreeNeighborhood>(*centroids_, team);
   } else {
-    neighborhood_ = std::make_unique<CandidateLists>(*centroids_, make_batch_search(*centroids_, team),
+    neighborhood_ = std::make_unique<CandidateLists>(*centroids_, make_batch_search(*centroids_, team, settings.engine),
                                                      settings.first_list_length, settings.list_length, team);
   }
   if (settings.contracted_size > 0) counts_.assign(live_, 1);

@@ -26,6 +26,7 @@ class PointSpace {
     Copies copies = Copies::merged;
     Index first_list_length = 0;
     Index list_length = 0;
+    Engine* engine = nullptr;
     // Sets of points get costly as they grow. They give way to a contracted matrix when this few clusters are left,
     // or when this share of all pairs lies within clusters.
     Index contracted_size = 0;

@@ -1,12 +1,22 @@
 #include "neighbors/pool_neighborhood.hpp"
 
+#include "neighbors/farthest_pairs.hpp"
+
 namespace fasthclust {
+namespace {
+
+Buffer<double> all_dissimilarities(const Dissimilarities& source, const Members& members, Team& team) {
+  auto farthest = members.rule() == Update::complete ? farthest_pairs(source, members, team) : std::nullopt;
+  return farthest ? std::move(*farthest) : ContractedMatrix(source, members, team).condensed(team);
+}
+
+}  // namespace
 
 PoolNeighborhood::PoolNeighborhood(const Dissimilarities& source, Members members, Index most_stored, Team& team)
     : Neighborhood(members.total()),
       members_(std::move(members)),
       contracted_(source, members_, team),
-      values_(members_.count() <= most_stored ? contracted_.condensed(team) : Buffer<double>()),
+      values_(members_.count() <= most_stored ? all_dissimilarities(source, members_, team) : Buffer<double>()),
       stored_(values_.data(), members_.count(), StoredMatrix::Layout::condensed),
       view_((values_.size() > 0 ? CheckedView(stored_) : CheckedView(contracted_)).trusting()),
       pool_(view_, members_.rule(), members_.sizes(), team),

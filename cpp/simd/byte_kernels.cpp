@@ -203,10 +203,10 @@ void narrow(const Tile& tile, Open& open) {
 }
 
 void sift(const Strips& rows, const Strips& columns, ByteKernels::Receiver receive, void* state) {
-  constexpr Index enough_hits = 64;
+  constexpr Index enough_hits = ByteKernels::most_hits - strip_width * panel_width;
   const auto narrow_by = columns.full.gates == nullptr ? narrow<false> : narrow<true>;
   Open open;  // NOLINT(*-member-init): filled before it is read
-  Hit hits[enough_hits + strip_width * panel_width];
+  Hit hits[ByteKernels::most_hits];
   for (Index column = columns.begin; column < columns.end; column += panel_width) {
     Index found = 0;
     for (Index row = rows.begin - rows.begin % strip_width; row < rows.end; row += strip_width) {
@@ -229,6 +229,112 @@ void sift(const Strips& rows, const Strips& columns, ByteKernels::Receiver recei
     }
     if (found > 0) receive(state, hits, found);
   }
+}
+
+double padded_square(const double* a, const double* b, Index count) {
+  Doubles sums[4] = {0, 0, 0, 0};
+  const auto add = [&](Index k, Doubles& sum) {
+    const Doubles gaps = load(a + k) - load(b + k);
+    sum = xsimd::fma(gaps, gaps, sum);
+  };
+  Index k = 0;
+  for (; k + 4 * double_lanes <= count; k += 4 * double_lanes) {
+    FASTHCLUST_UNROLL
+    for (Index v = 0; v < 4; ++v) add(k + v * double_lanes, sums[v]);
+  }
+  for (; k < count; k += double_lanes) add(k, sums[0]);
+  return xsimd::reduce_add((sums[0] + sums[1]) + (sums[2] + sums[3]));
+}
+
+// By panel, row and place.
+using UpperBounds = float[FarTile::most_panels * strip_width][panel_width];
+
+void write_upper_bounds(const FarTile& tile, UpperBounds& bounds) {
+  alignas(64) std::int32_t products[strip_width * panel_width];
+  const Index count = tile.run_ends[tile.runs - 1];
+  const FarHead& x = *tile.rows.heads;
+  for (Index p = 0; p < tile.panels; ++p) {
+    multiply_tile({tile.rows.layer, tile.columns.layer, 0, p * panel_width}, (1U << count) - 1, count, products);
+    for (Index c = 0; c < panel_width; c += float_lanes) {
+      const FarHead& y = tile.columns.heads[(p * panel_width + c) / strip_width];
+      const auto column = [c](const float* values) { return Floats::load_aligned(values + c % strip_width); };
+      const Floats square = column(y.square), length = column(y.length), spare = column(y.spare);
+      const Floats scale = column(y.scale) * -2.0F;
+      for (Index r = 0; r < count; ++r) {
+        const Floats product = xsimd::to_float(Ints::load_aligned(products + r * panel_width + c));
+        Floats bound = xsimd::fma(Floats(x.length[r]), spare, square + x.square[r]);
+        bound = xsimd::fma(Floats(x.spare[r]), length, bound);
+        xsimd::fma(product * x.scale[r], scale, bound).store_aligned(&bounds[p * strip_width + r][c]);
+      }
+    }
+  }
+}
+
+// Computes first, for each set, the pair with the greatest bound, and then those whose bounds still exceed the best.
+Index raise_run(const FarTile& tile, Index begin, Index end, UpperBounds& bounds, double* greatest) {
+  alignas(64) float best[panel_width];
+  alignas(64) float top_lines[panel_width];
+  const double scale = tile.unit * tile.unit * (1 - 0x1p-22);
+  for (Index c = 0; c < panel_width; ++c) best[c] = static_cast<float>(greatest[c] * scale);
+  Index computed = 0;
+  const auto try_pair = [&](Index line, Index c) {
+    if (bounds[line][c] <= best[c]) return;
+    const double square =
+        padded_square(tile.rows.points + line % strip_width * tile.stride,
+                      tile.columns.points + (line / strip_width * panel_width + c) * tile.stride, tile.stride);
+    greatest[c] = square > greatest[c] ? square : greatest[c];
+    best[c] = static_cast<float>(greatest[c] * scale);
+    bounds[line][c] = -1;
+    ++computed;
+  };
+  const auto for_lines = [&](auto body) {
+    for (Index p = 0; p < tile.panels; ++p) {
+      for (Index r = begin; r < end; ++r) body(p * strip_width + r);
+    }
+  };
+  for (Index c = 0; c < panel_width; c += float_lanes) {
+    Floats top(-1), top_line(static_cast<float>(begin));
+    for_lines([&](Index line) {
+      const Floats bound = Floats::load_aligned(&bounds[line][c]);
+      top_line = xsimd::select(bound > top, Floats(static_cast<float>(line)), top_line);
+      top = xsimd::max(top, bound);
+    });
+    top_line.store_aligned(top_lines + c);
+  }
+  for (Index c = 0; c < panel_width; ++c) try_pair(static_cast<Index>(top_lines[c]), c);
+
+  // Listing the lines first spares a branch that could not be predicted.
+  struct Rivals {
+    Index line;
+    std::uint32_t places;
+  } rivals[FarTile::most_panels * strip_width + 1];
+  Index count = 0;
+  for_lines([&](Index line) {
+    std::uint32_t places = 0;
+    FASTHCLUST_UNROLL
+    for (Index c = 0; c < panel_width; c += float_lanes) {
+      places |=
+          static_cast<std::uint32_t>((Floats::load_aligned(&bounds[line][c]) > Floats::load_aligned(best + c)).mask())
+          << c;
+    }
+    rivals[count] = {line, places};
+    count += Index{places != 0};
+  });
+  for (Index i = 0; i < count; ++i) {
+    for (std::uint32_t set = rivals[i].places; set != 0; set &= set - 1) try_pair(rivals[i].line, lowest_bit(set));
+  }
+  return computed;
+}
+
+Index raise_to_farthest(const FarTile& tile, double* greatest) {
+  alignas(64) UpperBounds bounds;
+  write_upper_bounds(tile, bounds);
+  Index computed = 0;
+  for (Index run = 0; run < tile.runs; ++run) {
+    computed += raise_run(tile, run == 0 ? 0 : tile.run_ends[run - 1], tile.run_ends[run], bounds,
+                          greatest + run * panel_width);
+  }
+  return computed;
 }
 
 // Calls body(k, gaps) for whole vectors of a - b, the last filled up with zeros.
@@ -294,7 +400,7 @@ void project(const double* point, const double* middle, Index features, const do
   }
 }
 
-constexpr ByteKernels table{sift, round_to_bytes, squared_distance, project};
+constexpr ByteKernels table{sift, raise_to_farthest, round_to_bytes, squared_distance, project};
 
 }  // namespace
 

@@ -61,15 +61,49 @@ struct Rounded {
   double byte_sum;
 };
 
+// With p the product of the bytes of x and y, the squared distance of their points is at most
+//   square[x] + square[y] + length[x] spare[y] + spare[x] length[y] - 2 p scale[x] scale[y].
+struct alignas(64) FarHead {
+  float square[strip_width];
+  float length[strip_width];
+  float spare[strip_width];
+  float scale[strip_width];
+};
+
+// Vectors with their points, which lie one after another, each filled up with zeros to a multiple of 8 features.
+struct FarSide {
+  Layer layer;
+  const FarHead* heads;
+  const double* points;
+};
+
+// One strip of rows, in runs, against some panels. The vectors in one place of all the panels are a set.
+struct FarTile {
+  static constexpr Index most_panels = 16;
+
+  FarSide rows;
+  const Index* run_ends;
+  Index runs;
+  FarSide columns;
+  Index panels;
+  Index stride;  // of the points
+  double unit;   // by which the heads have multiplied lengths
+};
+
 struct ByteKernels {
   static constexpr bool has_dot_product_sets = true;
 
-  // May narrow the gates.
+  // Gets at most `most_hits`, and may narrow the gates.
+  static constexpr Index most_hits = 64 + strip_width * panel_width;
   using Receiver = void (*)(void* state, const Hit* hits, Index count);
 
   // Passes on the pairs to which the row's gate is open, or the column's if the columns have gates. Columns are read
   // in whole panels.
   void (*sift)(const Strips& rows, const Strips& columns, Receiver receive, void* state);
+
+  // Raises `greatest`, which has a panel's width of entries for each run, to the greatest squared distance between
+  // the run and each set. Returns the number of distances that it had to compute.
+  Index (*raise_to_farthest)(const FarTile& tile, double* greatest);
 
   // Rounds v = point - middle to bytes, of which the largest is +-`levels`; to zeros if v is all below `least`.
   // `bytes` has room for a multiple of 8.

@@ -84,6 +84,7 @@ double point_space_bytes(const Job& job) {
 PointSpace make_point_space(const Job& job, PointSpace::Copies copies, Team& team) {
   PointSpace::Settings settings = settings_for(job);
   settings.copies = copies;
+  settings.engine = job.options.engine;
   const bool whole_tree = job.cut.height == infinity && job.cut.merges >= job.n - 1;
   require_memory(whole_tree ? point_space_bytes(job) : index_bytes(job, settings));
   return {job.source, settings, team};

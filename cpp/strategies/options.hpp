@@ -21,6 +21,8 @@ struct Options {
   std::span<const double> sizes{};
   // With R's order: only the merges below this are wanted, though more may come.
   Cut cut{};
+  // Takes over the large scans of the candidate lists. It has no say in the plan.
+  Engine* engine = nullptr;
 
   // For tests and measurements. A named strategy is the only one tried, even where others are quicker.
   std::string_view strategy{};

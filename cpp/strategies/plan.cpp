@@ -6,6 +6,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "neighbors/engine.hpp"
+
 namespace fasthclust {
 namespace {
 
@@ -42,11 +44,13 @@ Merges follow_plan(const Job& job, Team& team, std::vector<Step>* steps) {
   Reason last = "there is none of that name";
   for (const Strategy* strategy : plan) {
     Outcome outcome = objection(*strategy, job);
-    if (std::get<Reason>(outcome) == nullptr) outcome = strategy->run(job, team);
+    const bool runs = std::get<Reason>(outcome) == nullptr;
+    if (runs) outcome = strategy->run(job, team);
     auto* merges = std::get_if<Merges>(&outcome);
     const Reason reason = merges != nullptr ? nullptr : std::get<Reason>(outcome);
     if (steps != nullptr) steps->push_back({strategy->name, reason, 0});
     if (merges != nullptr) return in_callers_units(std::move(*merges), job);
+    if (runs && job.options.engine != nullptr) job.options.engine->give_way(reason);
     if (job.options.strategy == strategy->name) last = reason;
   }
   throw std::invalid_argument(std::string("the strategy declined, because ") + last);

@@ -113,6 +113,7 @@ def linkage(
     members: NDArray[np.float64] | None,
     threads: int,
     progress: Callable[[float], None] | None,
+    engine: object = None,
 ) -> NDArray[np.float64]: ...
 def clusters(
     source: Dissimilarities,
@@ -122,6 +123,7 @@ def clusters(
     threads: int,
     progress: Callable[[float], None] | None,
     most_rows_in_peer_order: int = ...,
+    engine: object = None,
 ) -> NDArray[np.int64]: ...
 
 most_rows_in_peer_order: int

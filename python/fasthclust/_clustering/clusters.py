@@ -12,6 +12,7 @@ from fasthclust._clustering.linkage import agglomerate, clustering
 from fasthclust._clustering.methods import r_method
 from fasthclust._control import Progress, thread_count
 from fasthclust._distances import Metric, as_source
+from fasthclust._engines import check_engine, opened
 from fasthclust._input import Axis, as_floats, chosen_matrix, per_observation
 from fasthclust._tree import Tree
 
@@ -28,6 +29,7 @@ def clusters(
     label_column: Any = None,
     layer: str | None = None,
     use_rep: str | None = None,
+    engine: Any = None,
     threads: int | None = None,
     progress: Progress = None,
     **options: Any,
@@ -38,7 +40,7 @@ def clusters(
 
     Parameters
     ----------
-    data, method, metric, of, scale, label_column, layer, use_rep, threads, progress, **options
+    data, method, metric, of, scale, label_column, layer, use_rep, engine, threads, progress, **options
         As for `hclust`.
     k : int, optional
         The number of clusters.
@@ -59,6 +61,7 @@ def clusters(
     """
     data = chosen_matrix(data, layer, use_rep)
     chosen = r_method(method)
+    check_engine(engine)
     if (k is None) == (h is None):
         raise ValueError("Give either k, a number of clusters, or h, a height.")
     source = as_source(
@@ -75,10 +78,10 @@ def clusters(
     merges, height = cut_limits(source.size, k, h)
     core_method = chosen.on_observations if source.table else chosen.on_dissimilarities
     if h is not None and chosen.name in ("centroid", "median"):
-        Z = agglomerate(source, core_method, r_ties=True, threads=threads, progress=progress)
+        Z = agglomerate(source, core_method, r_ties=True, engine=engine, threads=threads, progress=progress)
         return Tree(Z, source.labels).cut(h=height, threads=threads)
-    with clustering(source, progress) as (native, report):
-        numbers = _core.clusters(native, core_method, merges, height, thread_count(threads), report)
+    with opened(engine) as ready, clustering(source, progress) as (native, report):
+        numbers = _core.clusters(native, core_method, merges, height, thread_count(threads), report, engine=ready)
     return per_observation(numbers, source.labels, "cluster")
 
 

@@ -9,6 +9,7 @@ from fasthclust._clustering.linkage import agglomerate
 from fasthclust._clustering.methods import r_method
 from fasthclust._control import Progress
 from fasthclust._distances import Metric, as_source
+from fasthclust._engines import check_engine
 from fasthclust._input import Axis, annotation, chosen_matrix, join_numbers
 from fasthclust._tree import Tree
 
@@ -26,6 +27,7 @@ def hclust(
     use_rep: str | None = None,
     connectivity: Any = None,
     absent: float | None = None,
+    engine: Any = None,
     threads: int | None = None,
     progress: Progress = None,
     **options: Any,
@@ -48,7 +50,7 @@ def hclust(
         As for `dist`.
     members : sequence, Series or dict, optional
         The size of the cluster that each observation stands for, to resume clustering from the middle of a tree.
-    connectivity, absent
+    connectivity, absent, engine
         As for `linkage`.
     threads, progress, **options
         As for `pdist`.
@@ -72,6 +74,7 @@ def hclust(
     data = chosen_matrix(data, layer, use_rep)
     members = annotation(data, members, of, "members")
     chosen = r_method(method)
+    check_engine(engine, connectivity)
     if isinstance(data, Tree):
         raise TypeError("This is a tree already. Pass distances or a table, or use cutree to get its clusters.")
     source = as_source(
@@ -91,7 +94,9 @@ def hclust(
             raise ValueError("members are the sizes of clusters, and must be positive.")
     core_method = chosen.on_observations if source.table else chosen.on_dissimilarities
     if connectivity is None:
-        Z = agglomerate(source, core_method, r_ties=True, members=members, threads=threads, progress=progress)
+        Z = agglomerate(
+            source, core_method, r_ties=True, members=members, engine=engine, threads=threads, progress=progress
+        )
     elif members is not None:
         raise ValueError("members= cannot go with connectivity=.")
     else:

@@ -11,6 +11,7 @@ from fasthclust._clustering.connectivity import along_edges
 from fasthclust._clustering.methods import GEOMETRIC_METHODS, METHODS, check_method
 from fasthclust._control import Progress, Reporter, thread_count
 from fasthclust._distances import PLAIN_METRICS, Metric, Source, as_source, metric_name
+from fasthclust._engines import check_engine, opened
 from fasthclust._input import FloatArray, chosen_matrix
 from fasthclust._tree import optimal_leaf_order
 
@@ -30,6 +31,7 @@ def linkage(
     absent: float | None = None,
     layer: str | None = None,
     use_rep: str | None = None,
+    engine: Any = None,
     threads: int | None = None,
     progress: Progress = None,
     **options: Any,
@@ -55,6 +57,10 @@ def linkage(
         graph is one cluster. For Ward, single, complete and average linkage.
     absent : float, optional
         With ``metric="precomputed"`` and a sparse matrix, the distance of every pair that is not stored.
+    engine : distributed.Client, str or torch.device, optional
+        A Dask cluster, or a PyTorch device such as ``"cuda"``, that does most of the work on a very large table with
+        many features. The tree is the same. For Euclidean, squared Euclidean, cosine, correlation and Spearman
+        distances.
     layer, use_rep, threads, progress, **options
         As for `pdist`.
 
@@ -87,6 +93,7 @@ def linkage(
         and progress is None
         and connectivity is None
         and absent is None
+        and engine is None
         and not (options or optimal_ordering)
     ):
         try:
@@ -97,6 +104,7 @@ def linkage(
             return Z
 
     check_method(method)
+    check_engine(engine, connectivity)
     source = as_source(
         y,
         metric,
@@ -109,7 +117,7 @@ def linkage(
     if source.table:
         check_metric_suits(method, metric)
     if connectivity is None:
-        Z = agglomerate(source, method, threads=threads, progress=progress)
+        Z = agglomerate(source, method, engine=engine, threads=threads, progress=progress)
     elif optimal_ordering and isinstance(connectivity, str):
         raise ValueError(
             'connectivity="adjacent" keeps the leaves in input order, so it cannot go with optimal_ordering.'
@@ -134,12 +142,13 @@ def agglomerate(
     *,
     r_ties: bool = False,
     members: FloatArray | None = None,
+    engine: Any = None,
     threads: int | None,
     progress: Progress,
 ) -> FloatArray:
     """The linkage matrix by one of the core's methods."""
-    with clustering(source, progress) as (native, report):
-        return _core.linkage(native, method, r_ties, members, thread_count(threads), report)
+    with opened(engine) as ready, clustering(source, progress) as (native, report):
+        return _core.linkage(native, method, r_ties, members, thread_count(threads), report, ready)
 
 
 @contextmanager

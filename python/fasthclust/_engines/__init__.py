@@ -3,23 +3,35 @@
 from __future__ import annotations
 
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
 from fasthclust._engines.base import Engine
 
-__all__ = ["Engine", "opened"]
+__all__ = ["check_engine", "opened"]
+
+
+def check_engine(engine: Any, connectivity: Any = None) -> None:
+    """Refuses an engine that cannot work, before the data is read."""
+    if engine is None:
+        return
+    if connectivity is not None:
+        raise ValueError("engine= cannot go with connectivity=.")
+    _engine_for(engine).close()
 
 
 @contextmanager
 def opened(engine: Any) -> Iterator[Engine | None]:
-    """Checks that the engine can work, and frees what it holds at the end."""
+    """The engine for one call. What it holds is freed at the end."""
     if engine is None:
         yield None
         return
     with closing(_engine_for(engine)) as ready:
         yield ready
+    if reason := ready.gave_way_because:
+        warnings.warn(f"The tree is right, but was finished without the engine, because {reason}.", stacklevel=5)
 
 
 def _is_a(value: Any, module: str, name: str) -> bool:

@@ -28,6 +28,8 @@ class Engine(ABC):
 
     # A scan of fewer products of two bytes stays in the core, where it takes less time than a round trip.
     least_products: float
+    # Set by the core if it had to finish the tree by a route that has no use for an engine.
+    gave_way_because: str | None = None
 
     @abstractmethod
     def scan(

@@ -44,7 +44,7 @@ class DaskEngine(Engine):
     def __init__(self, client: Client) -> None:
         if client.asynchronous or client.status != "running":
             raise ValueError("engine must be a Dask client that is running, and not asynchronous.")
-        self._client: Any = client
+        self._client = client
         self._workers: dict[str, int] = {}
         self._copies: dict[int, _Copy] = {}
         self._running: list[Future] = []
@@ -157,7 +157,7 @@ class DaskEngine(Engine):
         held = {worker: [s for i, s in shards.items() if self._home(i) == worker] for worker in self._workers}
         threads = max(self._workers.values())
         blocks = threads * math.ceil(len(queries) * space[0] / _MOST_BYTES_SENT / threads)
-        parts = {}
+        parts: dict[Future, Ints] = {}
         for number, places in enumerate(np.array_split(np.arange(len(queries)), min(blocks, len(queries)))):
             block = self._send(queries.rows(places), self._home(number), report)
             lists = [self._submit(tasks.scan_queries, space, width, block, *s, worker=w) for w, s in held.items() if s]

@@ -93,7 +93,7 @@ class TorchEngine(Engine):
         return _Codes(*(torch.from_numpy(array).to(self._device) for array in arrays))
 
     def _updated(self, key: int, table: _core.CodeTable, report: Report) -> _Codes:
-        ledger, held = self._copies.pop(key, None) or (Ledger(), self._sent(table, np.arange(0)))
+        ledger, held = self._copies.get(key) or (Ledger(), self._sent(table, np.arange(0)))
         keys = table.keys()
         changes = ledger.changes(keys)
         ids = held.keys[:, 0].cpu().numpy()

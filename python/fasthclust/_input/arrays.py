@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -28,6 +29,9 @@ def as_floats(data: Any, what: str = "The data", *, narrow: bool = False) -> NDA
         raise ValueError(f'{what} must hold numbers, but holds categories. Convert them, or pass metric="gower".')
     if is_sparse(data):
         data = _dense(data)
+    elif "torch" in sys.modules and isinstance(data, sys.modules["torch"].Tensor):
+        # NumPy reads no other device, no tensor that records gradients, and no bfloat16.
+        data = (data.float() if data.is_floating_point() and data.element_size() < 4 else data).numpy(force=True)
     elif isinstance(data, list | tuple) and any(isinstance(row, np.ma.MaskedArray) for row in data):
         data = np.ma.array(data)
     if isinstance(data, np.ma.MaskedArray):

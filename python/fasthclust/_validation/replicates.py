@@ -96,7 +96,7 @@ def _share(job: Any, backend: Any) -> Any:
     # Tasks go to the workers that hold their data, so each fetches it now.
     for worker in backend.client.nthreads():
         fetch = backend.client.submit(id, future, workers=[worker], allow_other_workers=True, pure=False)
-        fire_and_forget(fetch)  # type: ignore[no-untyped-call]
+        fire_and_forget(fetch)
     return future
 
 
