@@ -43,6 +43,10 @@ def many_scales(rng, n, d):
     return gaussian(rng, n, d) * 10.0 ** rng.uniform(-60, 60, (n, 1))
 
 
+def lognormal_lengths(rng, n, d):
+    return gaussian(rng, n, d) * rng.lognormal(size=(n, 1))
+
+
 def tiny(rng, n, d):
     return gaussian(rng, n, d) * 1e-70
 
@@ -57,8 +61,12 @@ def mostly_zeros(rng, n, d):
 
 TABLES = (
     *(gaussian, few_factors, outliers, offset, two_batches, islands, near_duplicates, one_huge_feature),
-    *(many_scales, tiny, bits, mostly_zeros),
+    *(lognormal_lengths, many_scales, tiny, bits, mostly_zeros),
 )
+
+
+def tables(*names):
+    return [table for table in TABLES if table.__name__ in names]
 
 
 def steps_for(n, rule, most_queries=np.inf):

@@ -2,7 +2,11 @@
 
 import numpy as np
 import pytest
-from search_samples import TABLES, assert_same_answers, steps_for, traced
+from scipy.cluster import hierarchy
+from search_samples import TABLES, assert_same_answers, steps_for, tables, traced
+
+from fasthclust import _core
+from fasthclust._distances import as_source
 
 RULES = ("single", "average", "ward.D", "centroid.D")
 
@@ -28,7 +32,7 @@ def test_bounds_and_floors_hold(table, rule):
 
 
 @pytest.mark.parametrize("rule", RULES[:3])
-@pytest.mark.parametrize("table", [t for t in TABLES if t.__name__ in ("few_factors", "outliers", "two_batches")])
+@pytest.mark.parametrize("table", tables("few_factors", "outliers", "two_batches"))
 def test_large_tables_give_certain_answers_on_any_number_of_threads(table, rule):
     """Only these are large enough for sketches, and for threads to share a single query."""
     x = table(np.random.default_rng(2), 4500, 64)
@@ -38,7 +42,7 @@ def test_large_tables_give_certain_answers_on_any_number_of_threads(table, rule)
     assert_certain(steps, results)
 
 
-@pytest.mark.parametrize("table", [t for t in TABLES if t.__name__ in ("few_factors", "islands", "gaussian")])
+@pytest.mark.parametrize("table", tables("few_factors", "islands", "gaussian"))
 def test_the_gates_let_through_the_least_bounds_of_all(table):
     """A list of everything passes no gate, so a short list must be its start. So must that of a search of all."""
     n = 4200
@@ -67,3 +71,19 @@ def test_any_shape_works(n, features):
     x[-1] = -x[0]
     steps = [([], [], list(range(n)), 4)]
     assert_certain(steps, traced(x, "average", steps))
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+@pytest.mark.parametrize("table", tables("gaussian", "few_factors", "offset", "islands", "lognormal_lengths"))
+def test_complete_linkage_finds_the_farthest_pairs(table, metric):
+    """With so many features, the last fifth of the merges reads distances that were sought in 8 bits."""
+    x = table(np.random.default_rng(6), 900, 203)
+    if metric == "cosine":
+        x -= x.mean(axis=0)
+    with as_source(x, metric, like_r=False, options={}, threads=1, progress=False) as native:
+        (Z, _), (alone, _) = (
+            _core.traced_linkage(native, "complete", False, "reciprocal rounds", "candidate lists", 0, threads)
+            for threads in (3, 1)
+        )
+    np.testing.assert_array_equal(Z, alone)
+    np.testing.assert_allclose(Z, hierarchy.linkage(x, "complete", metric), rtol=1e-10, atol=1e-14)

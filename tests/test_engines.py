@@ -43,6 +43,8 @@ def test_pytorch_multiplies_many_features_exactly(device):
     assert_same_lists(np.random.default_rng(2).choice([-1.0, 1.0], (300, 2500), p=[0.4, 0.6]), "average", device)
 
 
-@pytest.mark.parametrize(("table", "rule"), [(few_factors, "ward.D"), (few_factors, "single"), (two_batches, "average")])
+@pytest.mark.parametrize(
+    ("table", "rule"), [(few_factors, "ward.D"), (few_factors, "single"), (two_batches, "average")]
+)
 def test_dask_gives_the_same_candidates(table, rule, client):
     assert_same_lists(table(np.random.default_rng(1), 400, 37), rule, client)
