@@ -15,7 +15,7 @@ namespace fasthclust {
 // A few sparse rows by feature: the postings of a feature are the rows that have it, by their positions among the few.
 class InvertedIndex {
  public:
-  static constexpr Index most_rows = 1024;  // so that their sums stay in the first cache
+  static constexpr Index most_rows = 4096;  // so that their sums stay in the first cache
 
   InvertedIndex() = default;
 

@@ -37,6 +37,8 @@ class SparseSource : public Dissimilarities {
   Index size() const override { return rows().size(); }
   Index bytes_per_column() const override { return 8 + 16 * static_cast<Index>(mean_length()); }
 
+  virtual std::unique_ptr<Columns> some_columns(std::span<const Id> ids, const IsWanted& is_wanted) const = 0;
+
   std::optional<SparseEmbedding> sparse_embedding() const {
     if (!prepared_.form) return std::nullopt;
     const bool centred =
@@ -83,20 +85,28 @@ class SparseMetric final : public SparseSource {
   }
 
   std::unique_ptr<Columns> columns(std::span<const Id> ids) const override {
-    return std::make_unique<Tiles>(*this, ids);
+    return std::make_unique<Tiles>(*this, ids, [](Id) { return true; });
   }
+
+  // A sum of differences reads every entry of every column, and is a usable distance for an empty column too.
+  std::unique_ptr<Columns> some_columns(std::span<const Id> ids, const IsWanted& is_wanted) const override {
+    return SumsShared<Term> ? columns(ids) : std::make_unique<Tiles>(*this, ids, is_wanted);
+  }
+
   double cost() const override { return cost_; }
 
  private:
-  static constexpr Index tile = InvertedIndex::most_rows;
+  static constexpr Index tile = 1024;  // A tile is summed as a whole, and callers ask for runs of about this length.
   using Sums = std::array<double, tile>;
 
   class Tiles final : public Columns {
    public:
-    Tiles(const SparseMetric& metric, std::span<const Id> ids) : metric_(metric) {
+    Tiles(const SparseMetric& metric, std::span<const Id> ids, const IsWanted& is_wanted) : metric_(metric) {
       for (Index left = 0; left < std::ssize(ids); left += tile) {
-        tiles_.emplace_back(std::min(tile, std::ssize(ids) - left), metric.rows().features,
-                            [&](Index position) { return row_of(metric.rows(), ids[left + position]); });
+        tiles_.emplace_back(std::min(tile, std::ssize(ids) - left), metric.rows().features, [&](Index position) {
+          const Id id = ids[left + position];
+          return is_wanted(id) ? row_of(metric.rows(), id) : SparseView();
+        });
       }
       for (const Id id : ids) tails_.push_back(metric.tail(id));
     }
@@ -213,6 +223,12 @@ std::unique_ptr<Dissimilarities> angle(const SparseRows& rows, Index width, bool
 std::optional<SparseEmbedding> sparse_embedding(const Dissimilarities& source) {
   const auto* sparse = dynamic_cast<const SparseSource*>(&source);
   return sparse != nullptr ? sparse->sparse_embedding() : std::nullopt;
+}
+
+std::unique_ptr<Columns> some_columns(const Dissimilarities& source, std::span<const Id> ids,
+                                      const IsWanted& is_wanted) {
+  const auto* sparse = dynamic_cast<const SparseSource*>(&source);
+  return sparse != nullptr ? sparse->some_columns(ids, is_wanted) : source.columns(ids);
 }
 
 std::unique_ptr<Dissimilarities> make_sparse_metric(std::string_view name, const SparseRows& rows, Index width,

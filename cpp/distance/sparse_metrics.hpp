@@ -1,6 +1,7 @@
 // Metrics over a sparse table, which is never made dense.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -20,6 +21,11 @@ struct SparseEmbedding {
 };
 
 std::optional<SparseEmbedding> sparse_embedding(const Dissimilarities& source);
+
+// As source.columns(ids), but a column that is not wanted may get any finite distances that are not negative.
+using IsWanted = std::function<bool(Id)>;
+std::unique_ptr<Columns> some_columns(const Dissimilarities& source, std::span<const Id> ids,
+                                      const IsWanted& is_wanted);
 
 // `name` is euclidean, sqeuclidean, cityblock, cosine, correlation, hamming or a boolean metric. `rows` holds no zeros,
 // and magnitudes that need no rescaling, in memory that outlives the metric. `width` counts the features, with those

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "distance/sparse_metrics.hpp"
 #include "distance/stored_matrix.hpp"
 #include "formulas/ties.hpp"
 #include "simd/dispatch.hpp"
@@ -102,7 +103,8 @@ void RowPool::list_clusters(Segment& segment) {
   segment.singles.clear();
   segment.pooled.clear();
   if (matrix_ != nullptr) segment.singles.reserve(slots.size());
-  if (matrix_ == nullptr) segment.columns = view_.source().columns(slots);
+  const auto is_single = [this](Id x) { return rows_[x].born == 0; };
+  if (matrix_ == nullptr) segment.columns = some_columns(view_.source(), slots, is_single);
   for (const Id slot : slots) {
     const Row& row = rows_[slot];
     if (row.born > 0) {

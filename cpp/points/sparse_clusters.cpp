@@ -116,7 +116,7 @@ Neighbor SparseClusters::search_tile(Id x, Index tile) {
 
 Neighbor SparseClusters::nearest(Id x) {
   const Index tiles = std::ssize(tiles_);
-  const auto shares = static_cast<int>(std::clamp<Index>(tiles / 2, 1, team_.size()));
+  const auto shares = static_cast<int>(std::min<Index>(tiles, team_.size()));
   team_.for_each_share(shares, [this, x, tiles, shares](int share) {
     for (Index tile = share * tiles / shares; tile < (share + 1) * tiles / shares; ++tile) {
       team_.checkpoint();
