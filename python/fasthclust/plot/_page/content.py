@@ -41,7 +41,7 @@ class Content(NamedTuple):
         description = json.dumps({"axes": self.axes, "tables": self.tables}, separators=(",", ":"))
         parts = [zlib.compress(description.encode(), 3)]
         for codes in self.cells:
-            # Neighbouring cells seldom repeat each other at length, and looking only for runs is ten times as fast.
+            # Measured values seldom repeat in sequence, so the usual search for repeats would only cost time.
             packer = zlib.compressobj(strategy=zlib.Z_RLE if codes.max() < 16 else zlib.Z_HUFFMAN_ONLY)
             planes = (packer.compress(plane.astype(np.uint8).tobytes()) for plane in (codes, codes >> 8))
             parts.append(b"".join(planes) + packer.flush())
