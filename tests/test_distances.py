@@ -250,6 +250,11 @@ def test_mahalanobis_in_few_features_keeps_the_ties_of_scipy_and_of_r(is_symmetr
         assert_allclose(fh.hclust(x, method, "mahalanobis").Z, fh.hclust(condensed, method).Z, rtol=1e-10)
 
 
+def test_mahalanobis_keeps_ties_of_rounded_values_that_are_too_rare_for_a_sample():
+    x = np.random.default_rng(0).poisson(1, (1500, 16)) / 10
+    assert_array_equal(fh.pdist(x, "mahalanobis"), distance.pdist(x, "mahalanobis"))
+
+
 def test_class_probabilities_get_scipys_tree_though_their_differences_underflow():
     scores = 300 * table((60, 3))
     probabilities = np.exp(scores - scores.max(axis=1, keepdims=True))

@@ -23,6 +23,9 @@ _FEW_PRODUCTS = 2e8
 _SAMPLED, _MOST_REMOTE = 384, 128
 _TIE_WINDOW = 1e-12
 _TIES_BY_CHANCE = 2
+# Equal differences that are too rare for that search are foreseen from this many draws, unless they are unlikely.
+_DRAWS = 2048
+_UNLIKELY = 1e-4
 # Whole numbers are whitened exactly if their ranges sum to no more than this, which leaves the axes 39 bits.
 _MOST_STEPS = 2**14
 
@@ -41,6 +44,8 @@ def mahalanobis_points(table: Table, given: Any, only_order: bool, threads: int)
     spans = _whole_spans(table.values) if may_tie else None
     keeps_ties = only_order and spans is not None
     if may_tie and features <= _FEW_FEATURES and not keeps_ties:
+        return as_in_scipy
+    if may_tie and spans is None and _expected_equal_differences(scaled.values) > _UNLIKELY:
         return as_in_scipy
     free, units = _core.without_units(matrix)
     spectrum = units, *np.linalg.eigh(free)
@@ -65,6 +70,13 @@ def _exact_product(whole: FloatArray, axes: FloatArray, spans: FloatArray) -> Fl
     """Rounds the axes so that no sum is rounded. Equal differences, however rare, then stay exact ties."""
     quantum = np.ldexp(1.0, np.frexp(spans @ np.abs(axes))[1] - 52)
     return np.asarray(whole @ (np.rint(axes / quantum) * quantum))
+
+
+def _expected_equal_differences(values: FloatArray) -> float:
+    """How many pairs of pairs would differ alike in every feature if these were independent. Values are near 1."""
+    a, b, c, d = values[np.random.default_rng(0).integers(len(values), size=(4, _DRAWS))]
+    shares = (np.count_nonzero(np.abs((a - b) - (c - d)) <= _ROUNDING, axis=0) + 1) / (_DRAWS + 1)
+    return float(math.comb(len(values), 2)) ** 2 * math.prod(shares.tolist())
 
 
 def _has_tied_pairs(points: FloatArray, whole: FloatArray | None) -> bool:
