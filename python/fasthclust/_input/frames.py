@@ -43,8 +43,8 @@ def read_frame(data: Any, label_column: Any) -> tuple[NDArray[Any], Labels, Labe
     frame, labels = open_frame(data, label_column)
     if len(frame.columns) > 1 and isinstance(first := frame.columns[0], str) and first in _ROW_NAMES:
         raise ValueError(
-            f"Column {first!r} holds the row names of a file, and is no feature. Pass label_column={first!r}, "
-            "or drop it."
+            f"Column {first!r} holds the row names of a file, and is no feature. Drop it, or pass "
+            f"label_column={first!r} to dist or hclust."
         )
     values = _read_pandas(frame) if is_pandas(frame, "DataFrame") else _read_narwhals(frame)
     return values, labels, frame.columns
@@ -122,7 +122,7 @@ def _refuse_columns(names: list[Any]) -> None:
     if names:
         subject = f"Column {name_some(names)} does" if len(names) == 1 else f"Columns {name_some(names)} do"
         raise ValueError(
-            f"{subject} not hold numbers, but text, categories or dates. Drop or convert what is not a number, or "
-            f"pass label_column={names[0]!r} if that column labels the rows. To measure mixed columns, pass "
-            'metric="gower" to dist or hclust.'
+            f"{subject} not hold numbers, but text, categories or dates. Drop or convert what is not a number. "
+            f"Or, with dist or hclust, pass label_column={names[0]!r} if that column labels the rows, and "
+            'metric="gower" to measure mixed columns.'
         )

@@ -22,8 +22,9 @@ def refuse_matrix(values: NDArray[Any], threads: int, *, any_kind: bool) -> None
     elif kind := matrix_kind(values, threads, any_kind=any_kind):
         raise ValueError(
             f"The data looks like {kind}, and no metric is named. To cluster by its entries, pass dissimilarities "
-            'with metric="precomputed", as in linkage(D, method, metric="precomputed"); similarities s must first '
-            'become 1 - s, or 100 - s for percentages. To cluster its rows as observations, pass metric="euclidean".'
+            'with metric="precomputed", as in linkage(D, method, metric="precomputed"). Similarities s must first '
+            "become 1 - s, or 100 - s for percentages, and an array D whose two triangles disagree (D + D.T) / 2. "
+            'To cluster its rows as observations, pass metric="euclidean".'
         )
 
 
