@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from fasthclust._clustering.hclust import hclust
 from fasthclust._control import Progress, blas_threads
 from fasthclust._distances import as_source
 from fasthclust._input import Axis, FloatArray, as_table, chosen_matrix, per_observation, standardize
+from fasthclust._input.arguments import number_between
 from fasthclust._tree import Tree
 from fasthclust._tree.cutting import Assign, DynamicCut
 from fasthclust._validation.report import Report
@@ -108,8 +108,7 @@ def modules(
     """
     data = chosen_matrix(data, layer, use_rep)
     cut = DynamicCut(min_size, deep_split, assign)
-    if not (isinstance(merge_height, Real) and 0 <= merge_height <= 2):
-        raise ValueError(f"merge_height is one minus a correlation, so from 0 to 2, not {merge_height!r}.")
+    merge_height = number_between(merge_height, "merge_height", 0, 2)
     genes = as_table(data, of=of, label_column=label_column)
     network = Network(genes, signed, correlation, threads, progress)
     network.require_memory(with_overlap=True)
