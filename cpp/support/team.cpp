@@ -67,7 +67,7 @@ void Team::attend() {
 // The leader stays outside the helpers' OpenMP team, whose barriers spin for milliseconds when two threads share a
 // core. It does the work of any helper that fails to start.
 void Team::lead(const std::function<void(Team&)>& job) {
-  const auto helpers = start_threads(size() - 1, [this](int helper) { help(helper + 1); });
+  [[maybe_unused]] const auto helpers = start_threads(size() - 1, [this](int helper) { help(helper + 1); });
   const auto dismiss = [](Team* team) {
     for (Mailbox& mailbox : team->mailboxes_) {
       mailbox.status = Mailbox::dismissed;

@@ -15,9 +15,9 @@ namespace fasthclust {
 enum class Assign : std::uint8_t { none, branch, any };
 
 struct DynamicCut {
-  Index min_size;
-  int deep_split;  // from 0 to 4
-  Assign assign;
+  Index min_size = 20;
+  int deep_split = 1;  // from 0 to 4
+  Assign assign = Assign::branch;
   std::optional<double> top;  // Merges above it are left out. By default it is just below the highest.
 };
 

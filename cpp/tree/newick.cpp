@@ -102,7 +102,9 @@ class Lexer {
   std::optional<Token> quoted(char quote) {
     Token token{Token::Kind::quoted, at_, {}};
     for (std::size_t at = at_ + 1; at < text_.size(); ++at) {
-      if (byte(at) != quote || byte(++at) == quote) {
+      const bool is_quote = byte(at) == quote;
+      if (is_quote) ++at;
+      if (!is_quote || byte(at) == quote) {
         token.value += byte(at);
       } else if (!is_label_end(at) && token.value.ends_with('\\')) {
         token.value.back() = byte(--at);
