@@ -86,7 +86,8 @@ py::object sparse_metric(const InPlace<Index>& starts, const InPlace<Id>& column
               values.size() == columns.size() && values.size() > 0,
           "The rows of the sparse table do not fit its entries.");
   const auto [least, greatest] = std::ranges::minmax(rows.columns);
-  require(least >= 0 && greatest < width, "The entries of the sparse table do not fit its width.");
+  require(least >= 0 && greatest < std::min<Index>(width, std::numeric_limits<Id>::max() / 2),
+          "The entries of the sparse table do not fit its width.");
   rows.features = Index{greatest} + 1;
   std::unique_ptr<Dissimilarities> source;
   run_job(10.0 * static_cast<double>(values.size()), threads, py::none(),

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
+#include <limits>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -46,6 +49,12 @@ class InvertedIndex {
     }
     for (const Id feature : features_) counts[feature] = 0;
     zeros = std::move(counts);
+
+    shift_ = static_cast<int>(std::bit_width(static_cast<std::size_t>(features) / (4 * features_.size() + 1)));
+    directory_.resize((features >> shift_) + 2);
+    for (const Id feature : features_) ++directory_[(feature >> shift_) + 1];
+    std::partial_sum(directory_.begin(), directory_.end(), directory_.begin());
+    features_.push_back(std::numeric_limits<Id>::max());
   }
 
   // Adds term(x, y) to the sum at each position, for the features that its row shares with this one, in order.
@@ -76,38 +85,45 @@ class InvertedIndex {
   }
 
  private:
-  // Nearly all the time goes here, so it works out four terms at once.
   template <class Term>
   void add_postings(Index begin, Index end, double* sums, const Term& term) const {
-    constexpr Index group = 4;
     const std::uint16_t* positions = positions_.data();
     const double* values = values_.data();
-    for (; begin + group <= end; begin += group) {
-      double terms[group];
-      for (Index k = 0; k < group; ++k) terms[k] = term(values[begin + k]);
-      for (Index k = 0; k < group; ++k) sums[positions[begin + k]] += terms[k];
-    }
-    for (; begin < end; ++begin) sums[positions[begin]] += term(values[begin]);
+#ifdef __GNUC__
+#pragma GCC unroll 4
+#endif
+    for (Index p = begin; p < end; ++p) sums[positions[p]] += term(values[p]);
   }
 
   // Calls see(x, begin, end) for each entry x of the row, in order, with the range of its feature's postings. The
   // postings are in the order of the features, so an empty range too is in its right place.
   template <class See>
   void for_each_feature(const SparseView& row, const See& see) const {
-    const Index count = std::ssize(features_);
-    Index place = 0;
-    for (std::size_t k = 0; k < row.columns.size(); ++k) {
-      const Id feature = row.columns[k];
-      // A binary search without branches, in the next few features if it is among them.
-      Index length = place + 16 < count && features_[place + 16] >= feature ? 16 : count - place;
-      for (; length > 1; length -= length / 2) place += features_[place + length / 2 - 1] < feature ? length / 2 : 0;
-      place += Index{place < count && features_[place] < feature};
-      const bool found = place < count && features_[place] == feature;
-      see(row.values[k], starts_[place], starts_[place + Index{found}]);
+    // The look-ups of a batch miss the cache together, not one after the other.
+    constexpr std::size_t batch = 16;
+    std::array<std::pair<Index, Index>, batch> ranges;
+    for (std::size_t first = 0; first < row.columns.size(); first += batch) {
+      const std::size_t count = std::min(batch, row.columns.size() - first);
+      for (std::size_t k = 0; k < count; ++k) ranges[k] = postings_of(row.columns[first + k]);
+      for (std::size_t k = 0; k < count; ++k) see(row.values[first + k], ranges[k].first, ranges[k].second);
     }
   }
 
-  std::vector<Id> features_;
+  std::pair<Index, Index> postings_of(Id feature) const {
+    const Id* bucket = &directory_[feature >> shift_];
+    Index place = bucket[0];
+    if (bucket[1] - place > 1) {
+      place = std::lower_bound(&features_[place], &features_[bucket[1]], feature) - features_.data();
+    } else {
+      place += Index{features_[place] < feature};
+    }
+    return {starts_[place], starts_[place + Index{features_[place] == feature}]};
+  }
+
+  int shift_ = 0;
+  std::vector<Id>
+      directory_;  // by feature >> shift_: the first place among `features_` that is not in an earlier bucket
+  std::vector<Id> features_;  // those with postings, in order, and then one that no row has
   std::vector<Index> starts_;
   std::vector<std::uint16_t> positions_;
   std::vector<double> values_;
