@@ -14,7 +14,7 @@ namespace {
 constexpr Index least_features = 24;
 
 // The points of a band stay in the last-level cache.
-constexpr Index most_band_values = 1 << 19;
+constexpr Index most_band_values = 1 << 20;
 
 // At most a strip's width of the members of one cluster.
 struct Piece {
@@ -109,7 +109,7 @@ class FarthestPairs {
     require_memory(sizeof(double) * static_cast<double>(pair_count(count)));
     Buffer<double> values(pair_count(count));
     // A task has whole clusters, and so whole rows of the matrix.
-    const Index band_points = std::clamp<Index>(most_band_values / stride_, strip_width, 1024);
+    const Index band_points = std::clamp<Index>(most_band_values / stride_, strip_width, 2048);
     std::vector<Index> tops;
     for (Index p = 0, size = band_points; p < std::ssize(pieces_); size += std::ssize(pieces_[p++].members)) {
       if (size < band_points || (p > 0 && pieces_[p - 1].cluster == pieces_[p].cluster)) continue;

@@ -35,7 +35,7 @@ def opened(engine: Any) -> Iterator[Engine | None]:
 
 
 def _is_a(value: Any, module: str, name: str) -> bool:
-    return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
 def _engine_for(engine: Any) -> Engine:

@@ -29,7 +29,7 @@ def as_floats(data: Any, what: str = "The data", *, narrow: bool = False) -> NDA
         raise ValueError(f'{what} must hold numbers, but holds categories. Convert them, or pass metric="gower".')
     if is_sparse(data):
         data = _dense(data)
-    elif "torch" in sys.modules and isinstance(data, sys.modules["torch"].Tensor):
+    elif isinstance(data, getattr(sys.modules.get("torch"), "Tensor", ())):
         # NumPy reads no other device, no tensor that records gradients, and no bfloat16.
         data = (data.float() if data.is_floating_point() and data.element_size() < 4 else data).numpy(force=True)
     elif isinstance(data, list | tuple) and any(isinstance(row, np.ma.MaskedArray) for row in data):
