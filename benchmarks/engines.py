@@ -49,7 +49,14 @@ def main(path, rows=100_000, workers=2):
     count_traffic(totals)
     options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
     with LocalCluster(n_workers=workers, threads_per_worker=1, **options) as cluster, Client(cluster) as client:
-        for method, metric in (("average", "cosine"), ("ward", "euclidean")):
+        # The last run sends every batch, as a table a hundred times as long would.
+        usual = DaskEngine.least_products
+        for method, metric, least in (
+            ("average", "cosine", usual),
+            ("ward", "euclidean", usual),
+            ("ward", "euclidean", 0),
+        ):
+            DaskEngine.least_products = least
             totals.clear()
             before = between_workers(client)
             expected, local = timed(x, method, metric, threads=workers)

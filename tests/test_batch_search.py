@@ -76,7 +76,7 @@ def test_any_shape_works(n, features):
 @pytest.mark.parametrize("metric", ["euclidean", "cosine"])
 @pytest.mark.parametrize("table", tables("gaussian", "few_factors", "offset", "islands", "lognormal_lengths"))
 def test_complete_linkage_finds_the_farthest_pairs(table, metric):
-    """With so many features, the last fifth of the merges reads distances that were sought in 8 bits."""
+    """With so many features, the last merges read distances that were sought in 8 bits."""
     x = table(np.random.default_rng(6), 900, 203)
     if metric == "cosine":
         x -= x.mean(axis=0)

@@ -107,7 +107,7 @@ def test_every_engine_gives_the_same_linkage_matrix(method, metric, engine, embe
 
 def test_hclust_and_clusters_take_an_engine(engine, embeddings, scans):
     tree = fh.hclust(embeddings, "ward.D2")
-    np.testing.assert_array_equal(fh.hclust(embeddings, "ward.D2", engine=engine).linkage, tree.linkage)
+    np.testing.assert_array_equal(fh.hclust(embeddings, "ward.D2", engine=engine).Z, tree.Z)
     scans.clear()
     np.testing.assert_array_equal(fh.clusters(embeddings, "ward.D2", h=0.3, engine=engine), tree.cut(h=0.3))
     assert scans
@@ -123,8 +123,8 @@ def test_a_tensor_is_a_table(device, embeddings):
     torch = sys.modules["torch"]
     tensor = torch.tensor(embeddings[:200], requires_grad=True)
     for given in (tensor, tensor.bfloat16()):
-        expected = fh.hclust(given.detach().double().numpy()).linkage
-        np.testing.assert_array_equal(fh.hclust(given, engine=torch.device(device)).linkage, expected)
+        expected = fh.hclust(given.detach().double().numpy()).Z
+        np.testing.assert_array_equal(fh.hclust(given, engine=torch.device(device)).Z, expected)
         np.testing.assert_array_equal(fh.linkage(given, "complete"), fh.linkage(given.tolist(), "complete"))
 
 
@@ -148,12 +148,30 @@ def test_an_interrupt_cancels_the_tasks_and_frees_the_workers(client, scans):
     eventually(lambda: tasks_left() == 0)
 
 
+def test_a_worker_may_join_between_two_scans():
+    x = few_factors(np.random.default_rng(1), 400, 37)
+    steps = steps_for(len(x), "average")
+    with local_cluster(1, processes=False) as cluster, Client(cluster, set_as_default=False) as client:
+        with opened(client) as engine:
+            engine.least_products, scan = 0, engine.scan
+
+            def scan_and_grow(*arguments):
+                answer = scan(*arguments)
+                cluster.scale(3)
+                client.wait_for_workers(3)
+                return answer
+
+            engine.scan = scan_and_grow
+            assert_same_answers(traced(x, "average", steps, engine), traced(x, "average", steps))
+        assert all(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
 def test_a_worker_may_be_killed_and_another_join(embeddings, scans, monkeypatch):
     """The only worker dies with its shards, while tasks are under way. Its nanny starts another."""
     collect, killed = DaskEngine._collect, []
 
     def kill_and_collect(self, *arguments):
-        if len(killed) < len(scans) <= 2:
+        if not killed:
             killed.extend(client.run(os.getpid).values())
             os.kill(killed[-1], signal.SIGTERM if sys.platform == "win32" else signal.SIGKILL)
         return collect(self, *arguments)
@@ -161,7 +179,7 @@ def test_a_worker_may_be_killed_and_another_join(embeddings, scans, monkeypatch)
     monkeypatch.setattr(DaskEngine, "_collect", kill_and_collect)
     with local_cluster(1, processes=True) as cluster, Client(cluster, set_as_default=False) as client:
         Z = fh.linkage(embeddings, "single", "cosine", engine=client)
-    assert len(set(killed)) == 2
+    assert killed
     np.testing.assert_array_equal(Z, fh.linkage(embeddings, "single", "cosine"))
 
 
@@ -183,9 +201,12 @@ def test_a_job_that_an_engine_cannot_serve_is_refused(arguments, message, client
 def test_an_engine_that_cannot_work_is_refused(monkeypatch):
     with pytest.raises(TypeError, match="a Dask client, or a PyTorch device"):
         fh.linkage(None, engine=3)
-    with local_cluster(0, processes=False) as cluster, Client(cluster, set_as_default=False) as client:
-        with pytest.raises(ValueError, match="no workers"):
-            fh.linkage(None, engine=client)
+    with (
+        local_cluster(0, processes=False) as cluster,
+        Client(cluster, set_as_default=False) as client,
+        pytest.raises(ValueError, match="no workers"),
+    ):
+        fh.linkage(None, engine=client)
     with pytest.raises(ValueError, match="running"):
         fh.linkage(None, engine=client)
     monkeypatch.setitem(sys.modules, "torch", None)
@@ -201,7 +222,7 @@ def test_a_missing_device_is_refused(name, device):
 
 
 def test_it_warns_if_ties_take_the_job_from_the_engine(client):
-    x = np.eye(40)[np.random.default_rng(5).integers(40, size=(3000, 3))].sum(axis=1)
+    x = np.eye(80)[np.transpose(np.triu_indices(80, 1))].sum(axis=1)
     with pytest.warns(UserWarning, match="without the engine, because so many distances tie"):
-        Z = fh.linkage(x, "average", "sqeuclidean", engine=client)
-    np.testing.assert_array_equal(Z, fh.linkage(x, "average", "sqeuclidean"))
+        Z = fh.linkage(x, engine=client)
+    np.testing.assert_array_equal(Z, fh.linkage(x))

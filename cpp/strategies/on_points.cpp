@@ -22,7 +22,8 @@ PointSpace::Settings settings_for(const Job& job) {
   const bool prunes = in_tree && job.rule == Update::complete &&
                       job.n >= std::ldexp(thresholds::points_per_corner_to_prune, static_cast<int>(points.features));
   if (!settings.closed_form && !prunes) {
-    settings.contracted_size = thresholds::contracted_size(job.n, points.features, in_tree);
+    settings.contracted_size =
+        thresholds::contracted_size(job.n, points.features, in_tree, job.rule == Update::complete);
     settings.contracted_share = thresholds::contracted_share;
     settings.most_stored = thresholds::most_stored_clusters;
   }

@@ -67,8 +67,8 @@ inline constexpr Index later_list_length_for_sets = 96;
 
 inline constexpr Index most_stored_clusters = 20'000;
 inline constexpr double contracted_share = 1.0 / 64;
-inline Index contracted_size(Index n, Index features, bool in_tree) {
-  const Index size = !in_tree        ? std::min(n / 5, most_stored_clusters)
+inline Index contracted_size(Index n, Index features, bool in_tree, bool complete) {
+  const Index size = !in_tree        ? std::min(n / (complete ? 8 : 5), most_stored_clusters)
                      : features <= 3 ? std::min<Index>(n / 16, 4096)
                                      : std::min<Index>(n / 5, 8192);
   return std::max<Index>(size, 2);
