@@ -25,9 +25,11 @@ struct Prepared {
   std::vector<double> tails;
   std::optional<Embedding::Form> form = std::nullopt;
   // What `rows` refers to, unless that is the caller's table.
+  // NOLINTBEGIN(readability-redundant-member-init): they let an initialiser list leave these out.
   std::vector<Index> starts = {};
   std::vector<Id> columns = {};
   std::vector<double> values = {};
+  // NOLINTEND(readability-redundant-member-init)
 };
 
 class SparseSource : public Dissimilarities {

@@ -17,7 +17,7 @@ constexpr Index clusters_per_merge_between_builds = 24;
 constexpr double least_angle = 0x1p-50;
 
 // A squared distance that is less than this share of the squared lengths has lost too many digits.
-constexpr double least_uncancelled = 0x1p-14;
+constexpr double least_uncancelled = 0x1p-8;
 
 double squared_length(const SparseView& row) {
   return std::inner_product(row.values.begin(), row.values.end(), row.values.begin(), 0.0);

@@ -16,12 +16,14 @@ Reason cannot(const Job& job) {
   const Update rule = job.options.rule;
   const bool by_angle = points->form == Embedding::Form::half && (rule == Update::average || rule == Update::weighted);
   if (!by_angle && !(points->form == Embedding::Form::root && rule == Update::ward)) return "it is for other methods";
-  // Rounding decides ties between angles in any case, and the others fall as in SciPy.
+  // Rounding decides ties between angles in any case, and the others fall as in SciPy. Under Ward, large clusters of
+  // texts tie so often that replaying them takes longer than the row pool.
   return job.keeps_peer_order && (job.follows_r || !by_angle) ? "it would break ties in its own way" : nullptr;
 }
 
 Reason should_not(const Job& job) {
-  return job.n < thresholds::fewest_rows_for_inverted_index ? "there are too few observations" : nullptr;
+  if (job.n < thresholds::fewest_rows_for_inverted_index) return "there are too few observations";
+  return job.keeps_peer_order && job.source.cost() > thresholds::costly_sparse_pair ? "the rows are too long" : nullptr;
 }
 
 double most_bytes(const Job& job) {

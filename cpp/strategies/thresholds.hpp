@@ -39,6 +39,7 @@ inline Index most_components_to_bridge(Index n) { return std::clamp<Index>(n / 8
 // ---- Sparse input
 
 inline constexpr Index fewest_rows_for_inverted_index = 10'000;
+inline constexpr double costly_sparse_pair = 8;  // The chain measures a pair several times, and the row pool once.
 
 // A component of a list of pairs that is this small is filled in, so that its ties fall as the peer's do. Together they
 // take a second or two at most.
