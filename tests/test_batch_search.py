@@ -55,6 +55,14 @@ def test_the_gates_let_through_the_least_bounds_of_all(table):
     np.testing.assert_array_equal(floors_of_all[some], floors)
 
 
+def test_long_lists_are_whole_even_if_the_neighbours_sit_together():
+    """A sample of the rows suggests how far a list will reach, and here it is misled."""
+    rng = np.random.default_rng(7)
+    x = np.repeat(rng.normal(size=(150, 100)), 16, axis=0) + rng.normal(size=(2400, 100))
+    steps = [([], [], list(range(100)), 40), ([], [], [3], 40)]
+    assert_certain(steps, traced(x, "ward.D", steps))
+
+
 @pytest.mark.parametrize("table", TABLES)
 def test_a_short_list_proves_nearly_every_nearest_neighbour(table):
     x = table(np.random.default_rng(4), 600, 37)

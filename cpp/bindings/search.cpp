@@ -123,7 +123,8 @@ Array<Candidate> scan_queries(const Space& given, const Rows& queries, const std
     team.for_ranges(count, CodeScan::most_queries, [&](Index begin, Index end, int) {
       block.full.reset(space, end - begin);
       fill(block.full, 0, queries, begin, end);
-      CodeScan(nullptr, team).across(block, 0, end - begin, table, 0, places, lists.from(begin));
+      CodeScan(nullptr, team)
+          .across(block, 0, end - begin, table, {0, ceil_div(places, panel_width)}, lists.from(begin));
     });
   });
   return result;

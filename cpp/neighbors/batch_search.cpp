@@ -31,6 +31,7 @@ struct alignas(128) Scratch {
   std::vector<Id> slots;
   Codes queries;
   std::vector<Candidate> heaps;
+  std::vector<Candidate> sample_heaps;
   std::vector<Neighbor> found;
 };
 
@@ -41,6 +42,7 @@ struct Route {
   Id only = no_id;
   Index part = 0;
   Index parts = 1;
+  bool guesses = false;  // if the lists may end up incomplete
 };
 
 class ByteSearch final : public BatchSearch {
@@ -169,15 +171,29 @@ class ByteSearch final : public BatchSearch {
   }
 
   // Where near clusters have near places, a look around its own place gives each query a low limit to start from.
-  void lower_limits(const CodedBall& ball, std::span<const Id> block, const BoundLists& lists, Scratch& scratch) const {
-    const Index span = round_up(std::max<Index>(3 * lists.size, 128), panel_width);
-    if (!ball.codes().has_sketches() || 8 * span > ball.places()) return;
+  void limit_from_nearby(const CodedBall& ball, std::span<const Id> block, const BoundLists& lists,
+                         Scratch& scratch) const {
+    const Index span = ceil_div(std::max<Index>(3 * lists.size, 128), panel_width);
+    if (8 * span > ball.panels()) return;
     for (Index i = 0; i < std::ssize(scratch.chosen); ++i) {
-      const Index start = std::clamp<Index>(places_[block[scratch.chosen[i]]] - span / 2, 0, ball.places() - span);
-      const Index begin = start - start % panel_width;
-      CodeScan(&centroids_, team_).across(scratch.queries, i, i + 1, ball.codes(), begin, begin + span, lists);
+      const Index begin =
+          std::clamp<Index>(places_[block[scratch.chosen[i]]] / panel_width - span / 2, 0, ball.panels() - span);
+      CodeScan(&centroids_, team_).across(scratch.queries, i, i + 1, ball.codes(), {begin, begin + span}, lists);
       lists[i].clear(lists[i].limit());
     }
+  }
+
+  // Elsewhere a sample gives a limit that is nearly always high enough. That halves the changes to a long list.
+  void limit_from_sample(const CodedBall& ball, const BoundLists& lists, Scratch& scratch) const {
+    constexpr Index every = 24;
+    if (lists.size < every || ball.panels() < 2 * every || ball.live() < 8 * lists.size) return;
+    const Index count = std::ssize(scratch.chosen);
+    const double expected = static_cast<double>(lists.size * ceil_div(ball.panels(), every)) / ball.panels();
+    const auto size = static_cast<Index>(expected + 2.6 * std::sqrt(expected) + 2);
+    scratch.sample_heaps.assign(count * size, Candidate());
+    const BoundLists sample{scratch.sample_heaps.data(), size};
+    CodeScan(&centroids_, team_).across(scratch.queries, 0, count, ball.codes(), {0, ball.panels(), every}, sample);
+    for (Index i = 0; i < count; ++i) lists[i].clear(sample[i].limit());
   }
 
   // Takes a block of queries, sorted by place, through the balls. A query's own ball comes first, which usually puts
@@ -204,12 +220,14 @@ class ByteSearch final : public BatchSearch {
       ball.prepare(scratch.queries, chosen);
       for (Index i = 0; i < chosen; ++i) ball.write(query(scratch.chosen[i]), scratch.encoder, scratch.queries, i);
       const BoundLists theirs{lists.heaps, lists.size, scratch.slots.data()};
-      if (at_home) lower_limits(ball, block, theirs, scratch);
-      const auto edge = [&](Index part) {
-        return ceil_div(ball.places(), panel_width) * part / route.parts * panel_width;
-      };
-      CodeScan(&centroids_, team_)
-          .across(scratch.queries, 0, chosen, ball.codes(), edge(route.part), edge(route.part + 1), theirs);
+      if (at_home && ball.codes().has_sketches()) {
+        limit_from_nearby(ball, block, theirs, scratch);
+      } else if (at_home && route.guesses) {
+        limit_from_sample(ball, theirs, scratch);
+      }
+      const CodeScan::Panels part{ball.panels() * route.part / route.parts,
+                                  ball.panels() * (route.part + 1) / route.parts};
+      CodeScan(&centroids_, team_).across(scratch.queries, 0, chosen, ball.codes(), part, theirs);
     };
     for (Id b = homes_[block.front()]; b <= homes_[block.back()] && route.homes; ++b) visit(b, true);
     for (Id b = 0; b < std::ssize(balls_) && route.others; ++b) visit(b, false);
@@ -220,8 +238,12 @@ class ByteSearch final : public BatchSearch {
     return {scratch.heaps.data(), size};
   }
 
-  static void deliver(std::span<const Id> queries, const BoundLists& lists, const Receiver& receive, Scratch& scratch) {
+  void deliver(std::span<const Id> queries, const BoundLists& lists, const Receiver& receive, Scratch& scratch) const {
     for (Index q = 0; q < std::ssize(queries); ++q) {
+      if (!lists[q].is_complete()) {
+        lists[q].clear();
+        scan_block(queries.subspan(q, 1), lists.from(q), {}, scratch);
+      }
       scratch.found.clear();
       for (const Candidate& y : lists[q].entries().subspan(1)) {
         if (!y.is_spare()) scratch.found.push_back({y.id, y.bound});
@@ -234,7 +256,8 @@ class ByteSearch final : public BatchSearch {
   void search_in_parts(Index size, int parts, const Receiver& receive) {
     const Index count = std::ssize(queries_);
     team_.for_each_share(parts, [=, this](int part) {
-      scan_block(queries_, empty_lists(count, size, scratch_[part]), {.part = part, .parts = parts}, scratch_[part]);
+      scan_block(queries_, empty_lists(count, size, scratch_[part]), {.part = part, .parts = parts, .guesses = true},
+                 scratch_[part]);
     });
     team_.for_ranges(count, ceil_div(32, size), [&](Index begin, Index end, int thread) {
       const BoundLists lists{scratch_[0].heaps.data(), size};
@@ -259,7 +282,7 @@ class ByteSearch final : public BatchSearch {
   void search_in_blocks(Index size, const Receiver& receive) {
     for_blocks(queries_, size, [&](std::span<const Id> block, Index begin, Scratch& scratch) {
       const BoundLists lists = empty_lists(std::ssize(block), size, scratch);
-      scan_block(block, lists, {}, scratch);
+      scan_block(block, lists, {.guesses = true}, scratch);
       deliver(block, lists, receive, scratch);
       if (std::ssize(queries_) == live_) team_.report(static_cast<double>(begin) / live_);
     });

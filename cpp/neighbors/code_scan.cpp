@@ -90,9 +90,12 @@ struct Sieve {
   }
 
   template <bool BothWays>
-  void sift(Index first, Index last, Index begin, Index end) {
-    kernels<ByteKernels>().sift(strips(rows, first, last, true), strips(columns, begin, end, BothWays), take<BothWays>,
-                                this);
+  void sift(Index first, Index last, Index begin, Index end, Index step = panel_width) {
+    Strips read = strips(columns, begin, end, BothWays);
+    read.step = step;
+    // Hits cost less together, but the gates stay wider while they wait.
+    const Index enough = std::clamp<Index>((last - first) * lists.size / 2, 1, 64);
+    kernels<ByteKernels>().sift(strips(rows, first, last, true), read, enough, take<BothWays>, this);
   }
 };
 
@@ -121,16 +124,17 @@ class BlockSieve {
 
 }  // namespace
 
-void CodeScan::across(const Codes& queries, Index first, Index last, const Codes& table, Index begin, Index end,
+void CodeScan::across(const Codes& queries, Index first, Index last, const Codes& table, Panels panels,
                       const BoundLists& lists) const {
   constexpr Index strips = most_queries / strip_width + 1;
   std::array<StripGates, 2 * strips> gates;  // NOLINT(*-member-init): filled before it is read
   Sieve sieve{queries, table, lists, centroids_, gates.data(), gates.data() + strips, first - first % strip_width};
   sieve.open_gates(first, last);
-  const Index step = round_up(ceil_div(1 << 14, table.full.space().words()), panel_width);
-  for (; begin < end; begin += step) {
+  const Index step = panels.every * panel_width;
+  const Index stretch = step * ceil_div(1 << 13, table.full.space().words());
+  for (Index begin = panels.begin * panel_width; begin < panels.end * panel_width; begin += stretch) {
     team_.checkpoint();
-    sieve.sift<false>(first, last, begin, std::min(begin + step, end));
+    sieve.sift<false>(first, last, begin, std::min(begin + stretch, panels.end * panel_width), step);
   }
 }
 

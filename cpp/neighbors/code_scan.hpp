@@ -33,9 +33,11 @@ class LeastBounds {
   // Leaves only spare entries, which give way to bounds of at most `limit`.
   void clear(double limit = infinity) const { std::fill_n(heap_, size_, Candidate{limit}); }
 
-  // Says whether it was taken.
-  bool offer(const Candidate& candidate) const {
-    if (!(candidate < *heap_)) return false;
+  // False if it was cleared to a limit that too few bounds were within.
+  bool is_complete() const { return !heap_->is_spare() || limit() == infinity; }
+
+  void offer(const Candidate& candidate) const {
+    if (!(candidate < *heap_)) return;
     Index hole = 0;
     for (Index child = 1; child < size_; child = 2 * hole + 1) {
       if (child + 1 < size_) child += Index{heap_[child] < heap_[child + 1]};
@@ -44,7 +46,6 @@ class LeastBounds {
       hole = child;
     }
     heap_[hole] = candidate;
-    return true;
   }
 
  private:
@@ -87,8 +88,14 @@ class CodeScan {
   // Without centroids, coarse bounds stay as they are.
   CodeScan(const Centroids* centroids, Team& team) : centroids_(centroids), team_(team) {}
 
-  // Runs on the calling thread, for at most `most_queries`. The table's range starts at a panel.
-  void across(const Codes& queries, Index first, Index last, const Codes& table, Index begin, Index end,
+  struct Panels {
+    Index begin;
+    Index end;
+    Index every = 1;
+  };
+
+  // For the queries from `first` up to `last`, at most `most_queries`. Runs on the calling thread.
+  void across(const Codes& queries, Index first, Index last, const Codes& table, Panels panels,
               const BoundLists& lists) const;
 
   // Visits each pair of a table without empty places once, and tells `report` the share that is done.

@@ -17,6 +17,7 @@ class CodedBall {
 
   const Codes& codes() const { return codes_; }
   Index places() const { return codes_.full.count(); }
+  Index panels() const { return ceil_div(places(), panel_width); }
   Index live() const { return places() - empty_places_; }
   Id id_at(Index place) const { return codes_.full[place].id; }
 

@@ -202,13 +202,12 @@ void narrow(const Tile& tile, Open& open) {
   }
 }
 
-void sift(const Strips& rows, const Strips& columns, ByteKernels::Receiver receive, void* state) {
-  constexpr Index enough_hits = ByteKernels::most_hits - strip_width * panel_width;
+void sift(const Strips& rows, const Strips& columns, Index enough, ByteKernels::Receiver receive, void* state) {
   const auto narrow_by = columns.full.gates == nullptr ? narrow<false> : narrow<true>;
   Open open;  // NOLINT(*-member-init): filled before it is read
   Hit hits[ByteKernels::most_hits];
-  for (Index column = columns.begin; column < columns.end; column += panel_width) {
-    Index found = 0;
+  Index found = 0;
+  for (Index column = columns.begin; column < columns.end; column += columns.step) {
     for (Index row = rows.begin - rows.begin % strip_width; row < rows.end; row += strip_width) {
       const Index first = row < rows.begin ? rows.begin - row : 0;
       open.count = (rows.end - row < strip_width ? rows.end - row : strip_width) - first;
@@ -222,13 +221,13 @@ void sift(const Strips& rows, const Strips& columns, ByteKernels::Receiver recei
           hits[found++] = {static_cast<Id>(row + r), static_cast<Id>(column + c), open.products[r * panel_width + c]};
         }
       }
-      if (found >= enough_hits) {
+      if (found >= enough) {
         receive(state, hits, found);
         found = 0;
       }
     }
-    if (found > 0) receive(state, hits, found);
   }
+  if (found > 0) receive(state, hits, found);
 }
 
 double padded_square(const double* a, const double* b, Index count) {

@@ -45,6 +45,7 @@ struct Strips {
   Layer sketch;
   Index begin;
   Index end;
+  Index step = panel_width;  // from one panel of columns to the next
 };
 
 struct Hit {
@@ -98,8 +99,8 @@ struct ByteKernels {
   using Receiver = void (*)(void* state, const Hit* hits, Index count);
 
   // Passes on the pairs to which the row's gate is open, or the column's if the columns have gates. Columns are read
-  // in whole panels.
-  void (*sift)(const Strips& rows, const Strips& columns, Receiver receive, void* state);
+  // in whole panels. Hits wait until there are `enough`, which is at most 64.
+  void (*sift)(const Strips& rows, const Strips& columns, Index enough, Receiver receive, void* state);
 
   // Raises `greatest`, which has a panel's width of entries for each run, to the greatest squared distance between
   // the run and each set. Returns the number of distances that it had to compute.
