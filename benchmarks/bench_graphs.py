@@ -4,14 +4,14 @@ import fastcluster
 import higra
 import numpy as np
 from racing import Race, as_test
+from real import components, texts
 from scipy import sparse
 from scipy.spatial.distance import squareform
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.feature_extraction.image import grid_to_graph
-from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics import pairwise_distances
 from sklearn.neighbors import kneighbors_graph
-from tables import blobs, gaussian
+from tables import gaussian
 
 import fasthclust as fh
 
@@ -38,14 +38,7 @@ def pieces(n):
 
 
 def neighbours(n):
-    return blobs(n, 50), kneighbors_graph(blobs(n, 50), 15)
-
-
-def texts(n):
-    """TF-IDF of twelve words for each row, whose frequencies follow Zipf's law."""
-    words = (30_000 ** np.random.default_rng(n).random(12 * n)).astype(np.int32)
-    counts = sparse.csr_array((np.ones(12 * n), (np.repeat(np.arange(n, dtype=np.int32), 12), words)))
-    return TfidfTransformer().fit_transform(counts)
+    return components(n).astype(float), kneighbors_graph(components(n), 15)
 
 
 def close_pairs(n, reach):
@@ -105,7 +98,7 @@ test_sparse_tables = as_test(
         (12_000, "average", "cosine"),
         (12_000, "complete", "cosine"),
         (12_000, "ward", "euclidean"),
-        (100_000, "average", "cosine"),
+        (117_459, "average", "cosine"),
     )
 )
 

@@ -3,8 +3,9 @@
 import numpy as np
 from contenders import METHODS, condensed, linkages
 from racing import Race, as_test
+from real import tissues
 from scipy.spatial.distance import pdist
-from tables import bits, blobs, duplicates, expression, grid, positive, rounded, tissues
+from tables import bits, blobs, duplicates, expression, grid, positive, rounded
 
 import fasthclust as fh
 
@@ -56,7 +57,7 @@ test_layouts = as_test(
     for name, recipe in (
         ("float32 3000 x 60", (float32, 3000, 60)),
         ("Fortran order 3000 x 60", (fortran, 3000, 60)),
-        ("condensed float32, n=5000", (condensed, expression, 5000, 20, np.float32)),
+        ("condensed float32, n=5000", (condensed, expression, 5000, 20, "euclidean", np.float32)),
         ("condensed with ties, n=5000", (condensed, grid, 5000, 4)),
         ("tissues 500 x 189", (tissues, 500, 189)),
     )

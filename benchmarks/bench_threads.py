@@ -4,7 +4,8 @@ import os
 
 from contenders import condensed
 from racing import Race, as_test
-from tables import blobs, expression, gaussian
+from real import sentences
+from tables import blobs, expression
 
 import fasthclust as fh
 
@@ -26,7 +27,8 @@ JOBS = {
     ),
     "single, 1000000 x 3": ((blobs, 1_000_000, 3), lambda x, threads: fh.linkage(x, "single", threads=threads)),
     "ward, 1000000 x 3": ((blobs, 1_000_000, 3), lambda x, threads: fh.linkage(x, "ward", threads=threads)),
-    "ward, 40000 x 128": ((gaussian, 40_000, 128), lambda x, threads: fh.linkage(x, "ward", threads=threads)),
+    "ward, 100000 sentences": ((sentences, 100_000), lambda x, threads: fh.linkage(x, "ward", threads=threads)),
+    "single, 100000 sentences": ((sentences, 100_000), lambda x, threads: fh.linkage(x, "single", threads=threads)),
 }
 
 test_threads = as_test(

@@ -5,31 +5,53 @@ from collections import defaultdict
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter, NullLocator
 
 matplotlib.use("Agg")
 
-COLORS = {"fasthclust": "#0072B2", "fastcluster": "#E69F00", "SciPy": "#009E73", "scikit-learn": "#999999"}
+COLORS = {
+    "fasthclust": "#0072B2",
+    "fastcluster": "#E69F00",
+    "fastcluster vector": "#D55E00",
+    "BLAS route": "#CC79A7",
+    "SciPy": "#009E73",
+    "scikit-learn": "#999999",
+}
+TITLES = {
+    "cities": "Cities, 2 features",
+    "components": "Principal components, 50 features",
+    "sentences": "Sentence embeddings, 384 features",
+    "images": "Images, 784 features",
+}
 
 
 def _section(results, prefix):
     return {name.removeprefix(prefix): race for name, race in results.items() if name.startswith(prefix)}
 
 
+def _dots(ax, races, measure):
+    """One line for each race, with a dot for each contender."""
+    for who, color in COLORS.items():
+        values = [race[who][measure] if who in race else np.nan for race in races.values()]
+        least = (1e-4, 1)[measure]
+        ax.semilogx(np.maximum(values, least), range(len(races)), "o", ms=5, alpha=0.85, color=color, label=who)
+    ax.set(yticks=range(len(races)), yticklabels=list(races), ylim=(len(races) - 0.5, -0.5))
+    ax.xaxis.set(major_formatter="{x:g}", minor_formatter=NullFormatter())
+    ax.tick_params(labelbottom=True, labelsize="small")
+    ax.grid(color="0.92")
+    ax.spines[["top", "right"]].set_visible(False)
+
+
 def _headline(races):
-    figure = Figure(figsize=(10, 10), layout="constrained")
-    tables = {"blobs": "40 clusters", "expression": "No clean clusters"}
-    for panels, (table, title) in zip(figure.subplots(2, 2, sharex="col", sharey="row"), tables.items(), strict=True):
-        section = _section(races, f"{table}: ")
-        for column, (ax, label) in enumerate(zip(panels, ("seconds", "peak extra memory (MB)"), strict=True)):
-            for offset, (who, color) in enumerate(COLORS.items()):
-                values = [race[who][column] if who in race else np.nan for race in section.values()]
-                ax.barh(np.arange(len(section)) + 0.21 * (offset - 1.5), values, 0.2, color=color, label=who)
-            ax.set_title(f"{title}: {label}", fontsize="medium")
-            ax.tick_params(labelbottom=True)
-            ax.spines[["top", "right"]].set_visible(False)
-        panels[0].set(yticks=range(len(section)), yticklabels=list(section), ylim=(len(section) - 0.5, -0.5))
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False)
-    figure.suptitle("15,000 observations in 50 features (shorter is better)")
+    sections = {title: section for table, title in TITLES.items() if (section := _section(races, f"{table}: "))}
+    figure = Figure(figsize=(10, 0.8 + 3 * len(sections)), layout="constrained")
+    rows = figure.subplots(len(sections), 2, sharex="col", sharey="row", squeeze=False)
+    for panels, (title, section) in zip(rows, sections.items(), strict=True):
+        for measure, label in enumerate(("seconds", "peak extra MB")):
+            _dots(panels[measure], section, measure)
+            panels[measure].set_title(f"{title}: {label}", fontsize="medium")
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=6, frameon=False)
+    figure.suptitle("15,000 observations (further left is better)")
     return figure
 
 
@@ -43,9 +65,10 @@ def _scaling(races):
     for label, points in curves.items():
         n, *measures = np.array(points).T
         for ax, values in zip(panels, measures, strict=True):
-            ax.loglog(n, np.maximum(values, 1e-4), "o-" if label.endswith(" 2 features") else "s--", ms=4, label=label)
+            ax.loglog(n, np.maximum(values, 1e-4), "o-" if label.startswith("cities") else "s--", ms=4, label=label)
     for ax, label in zip(panels, ("Seconds", "Peak extra memory (MB)"), strict=True):
-        ax.set(xlabel="Observations", ylabel=label)
+        ax.set(xlabel="Observations", ylabel=label, xticks=sorted({p[0] for curve in curves.values() for p in curve}))
+        ax.xaxis.set(major_formatter="{x:,.0f}", minor_locator=NullLocator())
         ax.spines[["top", "right"]].set_visible(False)
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
     return figure

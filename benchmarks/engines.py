@@ -1,6 +1,6 @@
 """What a Dask cluster on this machine costs beside as many threads: time, traffic and the driver's share.
 
-usage: python engines.py EMBEDDINGS.npy [ROWS] [WORKERS]
+usage: python engines.py [ROWS] [WORKERS]
 """
 
 import sys
@@ -10,6 +10,7 @@ from collections import Counter
 import numpy as np
 from dask.sizeof import sizeof
 from distributed import Client, LocalCluster
+from real import sentences
 
 import fasthclust as fh
 from fasthclust._engines.dask import DaskEngine
@@ -44,8 +45,8 @@ def timed(x, method, metric, **arguments):
     return fh.linkage(x, method, metric, progress=False, **arguments), time.perf_counter() - start
 
 
-def main(path, rows=100_000, workers=2):
-    x, workers, totals = np.load(path)[: int(rows)], int(workers), Counter()
+def main(rows=100_000, workers=2):
+    x, workers, totals = sentences(int(rows)), int(workers), Counter()
     count_traffic(totals)
     options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
     with LocalCluster(n_workers=workers, threads_per_worker=1, **options) as cluster, Client(cluster) as client:
