@@ -148,9 +148,9 @@ Array<Candidate> scan_pairs(const Space& given, const Rows& first, const std::op
     if (!second) return CodeScan(nullptr, team).pairs(table, {heaps, width}, [](double) {});
     for (Index place = count; place < split; ++place) table.full.clear(place);
     fill(table.full, split, *second, 0, others);
-    std::vector<Id> slots(split + others);
+    std::vector<Id> slots(round_up(split + others, panel_width));  // The last panel is read whole.
     std::iota(slots.begin(), slots.begin() + count, 0);
-    std::iota(slots.begin() + split, slots.end(), count);
+    std::iota(slots.begin() + split, slots.begin() + split + others, count);
     CodeScan(nullptr, team).pairs_across(table, count, {heaps, width, slots.data()});
   });
   return result;

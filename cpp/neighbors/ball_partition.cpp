@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "neighbors/center_sample.hpp"
-#include "simd/byte_kernels.hpp"
+#include "neighbors/codes.hpp"
 #include "simd/dispatch.hpp"
 
 namespace fasthclust {
@@ -15,8 +15,10 @@ constexpr Index least_members = 48;
 constexpr Index most_pivots = 64;
 constexpr int deepest = 24;
 
+// Neighbours are unresolved within so many times what rounding a centre to bytes loses.
+constexpr double unresolved = 8;
+
 // Squared distances from a pivot, as shares of its own from the middle. They were chosen by trial.
-constexpr double unresolved = 0.002;
 constexpr double resolving_reach = 0.1;
 constexpr double widest_island = 0.4;
 
@@ -27,16 +29,19 @@ struct Pivot {
 
 // How far a ball around a member of the sample should reach: over an island that a gap parts from the rest, or over
 // a crowd that is too tight to be resolved from the middle. Otherwise 0.
-double reach_of(const std::vector<double>& squares, double from_middle) {
+double reach_of(const std::vector<double>& squares, const Code& code) {
+  const double from_middle = code.length * code.length;
   const auto within = [&](double limit) { return std::ranges::count_if(squares, [=](double s) { return s < limit; }); };
   double width = 0;
   for (const double square : squares) width = square < widest_island * from_middle ? std::max(width, square) : width;
   if (within(1.01 * width) > 2 && within(3 * width) == within(1.01 * width)) return 2 * width;
-  return within(unresolved * from_middle) > 1 ? resolving_reach * from_middle : 0;
+  return within(std::min(std::pow(unresolved * code.angle, 2), resolving_reach / 2) * from_middle) > 1
+             ? resolving_reach * from_middle
+             : 0;
 }
 
 std::vector<Pivot> choose_pivots(const CenterSample& sample) {
-  const std::vector<double> from_middle = sample.squares_from(sample.middle().data());
+  Encoder encoder(sample.features());
   std::vector<bool> covered(sample.count());
   std::vector<Pivot> pivots;
   Index patience = sample.count() / 8;
@@ -46,7 +51,7 @@ std::vector<Pivot> choose_pivots(const CenterSample& sample) {
     const Index s = step * stride % sample.count();
     if (covered[s]) continue;
     const std::vector<double> squares = sample.squares_from(sample[s]);
-    const double reach = reach_of(squares, from_middle[s]);
+    const double reach = reach_of(squares, encoder.encode(sample[s], sample.middle(), 0));
     if (reach == 0) {
       --patience;
       continue;

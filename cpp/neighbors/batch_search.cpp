@@ -4,8 +4,7 @@
 
 #include <numeric>
 
-#include "neighbors/ball_partition.hpp"
-#include "neighbors/coded_ball.hpp"
+#include "neighbors/coded_clusters.hpp"
 #include "neighbors/engine.hpp"
 
 namespace fasthclust {
@@ -22,10 +21,9 @@ constexpr Index most_entries_for_engine = 1 << 24;
 constexpr Index least_bytes_per_part = 1 << 17;
 
 struct alignas(128) Scratch {
-  explicit Scratch(Index features) : encoder(features), center(features) {}
+  explicit Scratch(Index features) : encoder(features) {}
 
   Encoder encoder;
-  std::vector<double> center;
   std::vector<double> centers;  // of a block of queries
   std::vector<Id> chosen;       // from the block
   std::vector<Id> slots;
@@ -48,30 +46,22 @@ struct Route {
 class ByteSearch final : public BatchSearch {
  public:
   ByteSearch(const Centroids& centroids, Team& team, Engine* engine)
-      : centroids_(centroids),
-        team_(team),
-        engine_(engine),
-        features_(centroids.features()),
-        live_(centroids.count()),
-        homes_(live_, 0),
-        places_(live_),
-        groups_(live_) {
-    std::iota(groups_.begin(), groups_.end(), 0);
+      : centroids_(centroids), team_(team), engine_(engine), features_(centroids.features()), coded_(centroids, team) {
     for (int thread = 0; thread < team.size(); ++thread) scratch_.emplace_back(features_);
   }
 
   void search(std::span<const Id> batch, Index length, const Receiver& receive) override {
     if (batch.empty()) return;
     const Index count = std::ssize(batch);
-    const Index size = std::min(length, live_ - 1) + 1;  // The last entry is the floor.
-    const bool all = count == live_ && size <= longest_for_pairs && live_ > CodeScan::most_queries;
-    catch_up(all ? std::numeric_limits<Id>::max() : count);
+    const Index size = std::min(length, coded_.live() - 1) + 1;  // The last entry is the floor.
+    const bool all = count == coded_.live() && size <= longest_for_pairs && coded_.live() > CodeScan::most_queries;
+    coded_.catch_up(all ? CodedClusters::all : count);
     if (all) return search_all(size, receive);
 
     queries_.assign(batch.begin(), batch.end());
-    sort_by_place(queries_);
-    const Index parts = std::clamp<Index>(live_ * features_ / least_bytes_per_part, 1, team_.size());
-    if (suits_engine(count, live_)) {
+    coded_.sort_by_place(queries_);
+    const Index parts = std::clamp<Index>(coded_.live() * features_ / least_bytes_per_part, 1, team_.size());
+    if (suits_engine(count, coded_.live())) {
       const Index step = ceil_div(most_entries_for_engine, size + features_ / 16);
       for (Index begin = 0; begin < count; begin += step) {
         search_by_engine(std::span(queries_).subspan(begin, std::min(step, count - begin)), size, receive);
@@ -83,89 +73,10 @@ class ByteSearch final : public BatchSearch {
     }
   }
 
-  void follow(std::span<const Merge> merges) override {
-    for (const Merge& merge : merges) {
-      changed_.push_back(merge.b);
-      if (merge.a == no_id) continue;
-      gone_.push_back(merge.a);
-      --live_;
-    }
-  }
-
-  void regroup(std::span<const Id> groups) override {
-    std::ranges::copy(groups, groups_.begin());
-    for (CodedBall& ball : balls_) ball.regroup(groups_);
-  }
+  void follow(std::span<const Merge> merges) override { coded_.follow(merges); }
+  void regroup(std::span<const Id> groups) override { coded_.regroup(groups); }
 
  private:
-  void sort_by_place(std::vector<Id>& ids) const {
-    std::ranges::sort(ids, {}, [&](Id x) { return Index{homes_[x]} << 32 | places_[x]; });
-  }
-
-  CodedBall::Cluster cluster(Id x, Scratch& scratch) const {
-    centroids_.write_center(x, scratch.center.data());
-    return {x, groups_[x], scratch.center.data()};
-  }
-
-  // Calls body(i, scratch) for each i below `count`, for work of about one pass over a centre.
-  template <class Body>
-  void for_clusters(Index count, const Body& body) {
-    team_.for_ranges(count, round_up(ceil_div(1 << 14, features_), strip_width),
-                     [&](Index begin, Index end, int thread) {
-                       for (Index i = begin; i < end; ++i) body(i, scratch_[thread]);
-                     });
-  }
-
-  // Codes the clusters in the places that they have.
-  void write_codes(std::span<const Id> ids) {
-    ++edition_;
-    for (const Id x : ids) balls_[homes_[x]].set_edition(edition_);
-    for_clusters(std::ssize(ids), [&](Index i, Scratch& scratch) {
-      balls_[homes_[ids[i]]].write(cluster(ids[i], scratch), scratch.encoder, places_[ids[i]]);
-    });
-    for (const Id x : ids) balls_[homes_[x]].admit(places_[x]);
-  }
-
-  void build() {
-    std::vector<Id> ids;
-    for (Id x = 0; x < std::ssize(homes_); ++x) {
-      if (homes_[x] != no_id) ids.push_back(x);
-    }
-    balls_.clear();
-    for (const std::span<Id> members : partition_into_balls(centroids_, ids, team_)) {
-      balls_.emplace_back(centroids_, members, team_);
-      for (Id place = 0; place < std::ssize(members); ++place) {
-        homes_[members[place]] = static_cast<Id>(balls_.size() - 1);
-        places_[members[place]] = place;
-      }
-    }
-    write_codes(ids);
-    for (CodedBall& ball : balls_) ball.regroup(groups_);
-    built_with_ = live_;
-  }
-
-  // Brings the codes up to date with the merges, before a search of so many queries.
-  void catch_up(Index queries) {
-    for (const Id x : gone_) {
-      if (!balls_.empty()) balls_[homes_[x]].remove(places_[x]);
-      homes_[x] = no_id;
-    }
-    gone_.clear();
-    if (balls_.empty() || (balls_.size() > 1 ? 3 : 8) * live_ < built_with_) {
-      build();
-      changed_.clear();
-    }
-    for (CodedBall& ball : balls_) {
-      if (!ball.compact_for(queries)) continue;
-      for (Id place = 0; place < ball.places(); ++place) places_[ball.id_at(place)] = place;
-    }
-    std::erase_if(changed_, [&](Id x) { return homes_[x] == no_id; });
-    sort_by_place(changed_);
-    changed_.erase(std::unique(changed_.begin(), changed_.end()), changed_.end());
-    write_codes(changed_);
-    changed_.clear();
-  }
-
   Index block_size(Index size) const {
     return std::clamp<Index>(most_entries / std::max(size, features_), 8, CodeScan::most_queries);
   }
@@ -176,8 +87,8 @@ class ByteSearch final : public BatchSearch {
     const Index span = ceil_div(std::max<Index>(3 * lists.size, 128), panel_width);
     if (8 * span > ball.panels()) return;
     for (Index i = 0; i < std::ssize(scratch.chosen); ++i) {
-      const Index begin =
-          std::clamp<Index>(places_[block[scratch.chosen[i]]] / panel_width - span / 2, 0, ball.panels() - span);
+      const Index begin = std::clamp<Index>(coded_.places()[block[scratch.chosen[i]]] / panel_width - span / 2, 0,
+                                            ball.panels() - span);
       CodeScan(&centroids_, team_).across(scratch.queries, i, i + 1, ball.codes(), {begin, begin + span}, lists);
       lists[i].clear(lists[i].limit());
     }
@@ -203,15 +114,15 @@ class ByteSearch final : public BatchSearch {
     scratch.centers.resize(std::max<Index>(count * features_, std::ssize(scratch.centers)));
     for (Index q = 0; q < count; ++q) centroids_.write_center(block[q], &scratch.centers[q * features_]);
     const auto query = [&](Id q) -> CodedBall::Cluster {
-      return {block[q], groups_[block[q]], &scratch.centers[q * features_]};
+      return {block[q], coded_.group(block[q]), &scratch.centers[q * features_]};
     };
     const auto visit = [&](Id b, bool at_home) {
       if (route.only != no_id && route.only != b) return;
-      const CodedBall& ball = balls_[b];
+      const CodedBall& ball = coded_.balls()[b];
       scratch.chosen.clear();
       scratch.slots.clear();
       for (Id q = 0; q < count; ++q) {
-        if ((homes_[block[q]] == b) != at_home || !ball.can_reach(query(q), lists[q].limit())) continue;
+        if ((coded_.home(block[q]) == b) != at_home || !ball.can_reach(query(q), lists[q].limit())) continue;
         scratch.chosen.push_back(q);
         scratch.slots.push_back(static_cast<Id>(lists.slot(q)));
       }
@@ -229,8 +140,8 @@ class ByteSearch final : public BatchSearch {
                                   ball.panels() * (route.part + 1) / route.parts};
       CodeScan(&centroids_, team_).across(scratch.queries, 0, chosen, ball.codes(), part, theirs);
     };
-    for (Id b = homes_[block.front()]; b <= homes_[block.back()] && route.homes; ++b) visit(b, true);
-    for (Id b = 0; b < std::ssize(balls_) && route.others; ++b) visit(b, false);
+    for (Id b = coded_.home(block.front()); b <= coded_.home(block.back()) && route.homes; ++b) visit(b, true);
+    for (Id b = 0; b < std::ssize(coded_.balls()) && route.others; ++b) visit(b, false);
   }
 
   static BoundLists empty_lists(Index count, Index size, Scratch& scratch) {
@@ -284,7 +195,7 @@ class ByteSearch final : public BatchSearch {
       const BoundLists lists = empty_lists(std::ssize(block), size, scratch);
       scan_block(block, lists, {.guesses = true}, scratch);
       deliver(block, lists, receive, scratch);
-      if (std::ssize(queries_) == live_) team_.report(static_cast<double>(begin) / live_);
+      if (std::ssize(queries_) == coded_.live()) team_.report(static_cast<double>(begin) / coded_.live());
     });
   }
 
@@ -301,25 +212,25 @@ class ByteSearch final : public BatchSearch {
     queries_.clear();
     std::vector<Index> starts;
     double pairs = 0;
-    for (const CodedBall& ball : balls_) {
+    for (const CodedBall& ball : coded_.balls()) {
       starts.push_back(std::ssize(queries_));
       for (Index place = 0; place < ball.places(); ++place) queries_.push_back(ball.id_at(place));
       pairs += pair_count(ball.places() + 1);
     }
-    Buffer<Candidate> heaps = empty_heaps(live_, size);
+    Buffer<Candidate> heaps = empty_heaps(coded_.live(), size);
     const BoundLists lists{heaps.data(), size};
 
     const auto is_large = [&](const CodedBall& ball) {
-      return ball.places() * 4 * team_.size() > live_ || suits_engine(ball.places(), ball.places());
+      return ball.places() * 4 * team_.size() > coded_.live() || suits_engine(ball.places(), ball.places());
     };
-    team_.for_each(std::ssize(balls_), [&](Index b, int) {
+    team_.for_each(std::ssize(coded_.balls()), [&](Index b, int) {
       Team alone = team_.solo();
-      if (!is_large(balls_[b]))
-        CodeScan(&centroids_, alone).pairs(balls_[b].codes(), lists.from(starts[b]), [](double) {});
+      if (!is_large(coded_.balls()[b]))
+        CodeScan(&centroids_, alone).pairs(coded_.balls()[b].codes(), lists.from(starts[b]), [](double) {});
     });
     double done = 0;
-    for (Id b = 0; b < std::ssize(balls_); ++b) {
-      const CodedBall& ball = balls_[b];
+    for (Id b = 0; b < std::ssize(coded_.balls()); ++b) {
+      const CodedBall& ball = coded_.balls()[b];
       const double share = pair_count(ball.places() + 1) / pairs;
       const auto report = [&](double part) { team_.report(done + part * share); };
       if (suits_engine(ball.places(), ball.places())) {
@@ -331,10 +242,10 @@ class ByteSearch final : public BatchSearch {
       }
       done += share;
     }
-    const bool by_engine = suits_engine(live_, live_);
-    if (by_engine && balls_.size() > 1) visit_by_engine(queries_, lists, false);
+    const bool by_engine = suits_engine(coded_.live(), coded_.live());
+    if (by_engine && coded_.balls().size() > 1) visit_by_engine(queries_, lists, false);
     for_blocks(queries_, size, [&](std::span<const Id> block, Index begin, Scratch& scratch) {
-      if (!by_engine && balls_.size() > 1) scan_block(block, lists.from(begin), {.homes = false}, scratch);
+      if (!by_engine && coded_.balls().size() > 1) scan_block(block, lists.from(begin), {.homes = false}, scratch);
       deliver(block, lists.from(begin), receive, scratch);
     });
   }
@@ -346,23 +257,23 @@ class ByteSearch final : public BatchSearch {
   // Takes the queries in `slots` through one ball. What the engine cannot prove with wider lists is scanned here.
   void scan_by_engine(Id b, bool at_home, std::span<const Id> queries, std::vector<Id> slots, const BoundLists& lists,
                       const Engine::Report& report) {
-    const CodedBall& ball = balls_[b];
+    const CodedBall& ball = coded_.balls()[b];
     const CodeTable& table = ball.codes().full;
     const Index narrowest = lists.size + 2 + lists.size / 16;
     for (Index width = narrowest; width <= 16 * narrowest && suits_engine(std::ssize(slots), ball.live()); width *= 4) {
       const bool own = at_home && std::ssize(slots) == ball.places() && width == narrowest;
       Codes coded;
       ball.prepare(coded, own ? 0 : std::ssize(slots), false);
-      for_clusters(coded.full.count(), [&](Index i, Scratch& scratch) {
-        ball.write(cluster(queries[slots[i]], scratch), scratch.encoder, coded, i);
+      coded_.for_clusters(coded.full.count(), [&](Index i, int thread) {
+        ball.write(coded_.cluster(queries[slots[i]], thread), scratch_[thread].encoder, coded, i);
       });
       const CodeTable& asked = own ? table : coded.full;
       const Engine::Answer answer = engine_->scan(b, table, asked, std::min(width, ball.live() + 1), [&](double part) {
         team_.checkpoint();
         if (width == narrowest) report(part);
       });
-      std::vector<Id> left =
-          take_proposals(answer, table, asked, places_, centroids_, {lists.heaps, lists.size, slots.data()}, team_);
+      std::vector<Id> left = take_proposals(answer, table, asked, coded_.places(), centroids_,
+                                            {lists.heaps, lists.size, slots.data()}, team_);
       for (Id& slot : left) slot = slots[slot];
       slots = std::move(left);
     }
@@ -375,12 +286,12 @@ class ByteSearch final : public BatchSearch {
 
   // Takes the queries through their own balls, or through the others, one ball at a time.
   void visit_by_engine(std::span<const Id> queries, const BoundLists& lists, bool at_home) {
-    for (Id b = 0; b < std::ssize(balls_); ++b) {
+    for (Id b = 0; b < std::ssize(coded_.balls()); ++b) {
       std::vector<Id> slots(queries.size());
-      for_clusters(std::ssize(queries), [&](Index q, Scratch& scratch) {
+      coded_.for_clusters(std::ssize(queries), [&](Index q, int thread) {
         const Id x = queries[q];
-        const bool visits =
-            (homes_[x] == b) == at_home && (at_home || balls_[b].can_reach(cluster(x, scratch), lists[q].limit()));
+        const bool visits = (coded_.home(x) == b) == at_home &&
+                            (at_home || coded_.balls()[b].can_reach(coded_.cluster(x, thread), lists[q].limit()));
         slots[q] = visits ? static_cast<Id>(q) : no_id;
       });
       std::erase(slots, no_id);
@@ -401,15 +312,7 @@ class ByteSearch final : public BatchSearch {
   Team& team_;
   Engine* engine_;
   Index features_;
-  Index live_;
-  Index built_with_ = 0;
-  std::uint32_t edition_ = 0;
-  std::vector<CodedBall> balls_;
-  std::vector<Id> homes_;  // by id, as are the next two; no_id for the dead
-  std::vector<Id> places_;
-  std::vector<Id> groups_;
-  std::vector<Id> gone_;  // since the last search, as is the next
-  std::vector<Id> changed_;
+  CodedClusters coded_;
   std::vector<Id> queries_;  // of the present search, by place
   std::vector<Scratch> scratch_;
 };
