@@ -97,7 +97,9 @@ def test_consensus_draws_its_curves_beside_the_null():
 @pytest.mark.parametrize("read", [np.asarray, pd.DataFrame])
 def test_the_consensus_matrix_has_its_clusters_on_the_diagonal(read):
     result = fh.consensus(read(study(12)[0]), max_k=3, replicates=40)
-    np.testing.assert_array_equal(fh.plot.consensus_matrix(result, 3).data, np.kron(np.eye(3), np.ones((4, 4))))
+    np.testing.assert_array_equal(
+        fh.plot.consensus_matrix(result, 3, legend=False).data, np.kron(np.eye(3), np.ones((4, 4)))
+    )
 
 
 def test_each_tested_split_has_its_p_value_and_a_star_if_it_is_significant():

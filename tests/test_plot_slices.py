@@ -165,6 +165,8 @@ def test_tables_that_cannot_stand_together_are_refused(tables, options, message)
         ({"row_tree": False, "row_tree_size": 1}, "row_tree_size has no effect"),
         ({"row_tree": False, "col_order": list("edcba"), "metric": "cosine"}, "metric has no effect"),
         ({"row_tree": False, "col_tree": False, "optimal_ordering": True}, "optimal_ordering has no effect"),
+        ({"value_label": "log2", "legend": False}, "value_label has no effect"),
+        ({"col_italic": True, "col_labels": False}, "col_italic has no effect with col_labels=False"),
         ({"cluster_palette": "Dark2"}, "cluster_palette"),
         ({"row_annotations": KIND, "palettes": {"type": "Dark2"}}, "palettes names 'type'"),
         ({"row_bars": KIND}, "finite numbers"),

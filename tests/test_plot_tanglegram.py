@@ -75,3 +75,12 @@ def test_text_is_clear(n, stem):
     groups = np.arange(n) % 3
     result = fh.plot.tanglegram(*trees, untangle=False, k=3, color_by=groups, names=(stem, stem), title=stem)
     assert text_faults(result.figure) == []
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [{"untangle": False, "threads": 1}, {"untangle": False, "progress": True}, {"labels": False, "italic": True}],
+)
+def test_idle_arguments_are_refused(arguments):
+    with pytest.raises(ValueError, match="no effect"):
+        fh.plot.tanglegram(LEFT, RIGHT, **arguments)

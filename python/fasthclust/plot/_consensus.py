@@ -81,5 +81,5 @@ def consensus_matrix(result: Consensus, k: int, **options: Any) -> Heatmap:
     """
     tree = result.tree(k)
     defaults: dict[str, Any] = {"row_tree": tree, "col_tree": tree, "row_k": k, "col_k": k, "title": f"k = {k}"}
-    defaults |= {"cmap": "Blues", "limits": (0, 1), "value_label": "consensus"}
+    defaults |= {"cmap": "Blues", "limits": (0, 1), "value_label": "consensus" if options.get("legend", True) else None}
     return heatmap(result.matrix(k), **defaults | options)

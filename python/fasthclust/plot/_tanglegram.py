@@ -70,7 +70,7 @@ def tanglegram(
     tree_size : length, optional
         The width of each tree, also within a `figure_size`. 0 hides the trees.
     threads, progress
-        As in `hclust`.
+        As in `hclust`, for the untangling.
 
     Returns
     -------
@@ -90,6 +90,8 @@ def tanglegram(
         raise ValueError("Give the width of the trees either in size or as tree_size.")
     width = setup.size[0] if tree_size is None else inches(tree_size, "tree_size", may_be_zero=True)
     refuse_idle_palettes(color_by, palette, k is not None, cluster_palette)
+    if not untangle and (threads is not None or progress):
+        raise ValueError("threads and progress have no effect with untangle=False. Omit them.")
     if names is not None and (isinstance(names, str) or len(names) != 2):
         raise ValueError(f"names must be one heading for each of the two trees, not {names!r}.")
     counts = k if isinstance(k, tuple | list) else (k, k)

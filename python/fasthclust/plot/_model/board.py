@@ -169,6 +169,8 @@ def _refuse_idle_arguments(tables: Sequence[Arguments]) -> None:
             raise ValueError(f"{prefix}tree_size has no effect, because this axis has no tree. Omit it.")
     if not any(request.is_clustered for _, request in axes) and (idle := _says_how(tables[0])):
         raise ValueError(f"{idle[0]} has no effect, because neither axis is clustered here. Omit it.")
+    if not tables[0]["legend"] and any(each["value_label"] is not None for each in tables):
+        raise ValueError("value_label has no effect, because legend=False hides the colour bar. Omit one of them.")
     cuts = [
         part
         for _, each in axes

@@ -40,6 +40,8 @@ def read_names(choice: Any, labels: Labels, count: int, most: int, what: str, it
     """
     names = label_list(labels, count)
     if choice is None or isinstance(choice, bool | np.bool_):
+        if italic and choice is not None and not choice:
+            raise ValueError(f"{what.replace('labels', 'italic')} has no effect with {what}=False. Omit one of them.")
         return Names(names, None if choice is None else np.full(count, choice), italic)
     if not hasattr(choice, "__len__") or getattr(choice, "ndim", 1) != 1:
         raise TypeError(f"{what} must be True, False, a list of labels, a mask or a dict of names, not {choice!r}.")
