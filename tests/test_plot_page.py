@@ -90,18 +90,28 @@ def test_cells_have_the_colours_of_the_printed_figure(page):
         np.testing.assert_allclose(shot[y, x, :3], expected[row, column, :3], atol=0.01)
 
 
-@pytest.mark.parametrize("kind", ["heatmap", "top", "left"])
+@pytest.mark.parametrize("kind", ["heatmap", "top", "bottom", "left", "right"])
 def test_a_click_on_a_branch_selects_its_members(page, kind):
     tree = fh.Tree([[0, 3, 1, 2], [1, 2, 2, 2], [4, 5, 5, 4]], list("abcd"))
     table = pd.DataFrame(np.arange(8).reshape(4, 2), list("abcd"))
     page.open(
         fh.plot.heatmap(table, row_tree=tree) if kind == "heatmap" else fh.plot.dendrogram(tree, orientation=kind)
     )
-    page.tap("tree 0", *((3.2, 2) if kind == "top" else (2, -3.2)))
+    page.tap("tree 0", *((3.2, 2) if kind in ("top", "bottom") else (2, -3.2)))
     page.wait(lambda: page.model("members", "value") == "b\nc")
     page.click("copy")
     page.wait(lambda: page.model("status", "text") == "Copied.")
     assert page.clipboard() == page.download() == "b\nc\n"
+
+
+@pytest.mark.parametrize(("side", "axis", "sign"), [("top", 1, -1), ("bottom", 1, 1), ("left", 0, -1), ("right", 0, 1)])
+def test_the_root_lies_on_its_side_and_leaves_hang(page, side, axis, sign):
+    page.open(fh.plot.dendrogram(fh.Tree([[0, 1, 1, 2], [2, 3, 5, 3]]), orientation=side, hang=0.1))
+    root, fork = (page.pixel("tree 0", *((1, height) if axis else (height, -1)))[axis] for height in (5, 1))
+    names = page.pixel("names 0", *((1, 0.5) if axis else (0.5, -1)))[axis]
+    assert sign * root > sign * fork > sign * names
+    ends = page.model("tree 0", f"renderers[0].data_source.data.{'xy'[axis]}0")
+    assert sorted(set(np.round(ends, 6))) == [0.6, 1, 4.6, 5]
 
 
 def test_tables_side_by_side_share_their_rows(page):
@@ -154,5 +164,8 @@ def test_a_table_that_is_too_large_is_refused_with_what_would_fit(result, tmp_pa
 def test_what_a_page_cannot_do_is_refused(result, tmp_path):
     with pytest.raises(ValueError, match="dpi does not apply"):
         result.save(tmp_path / "page.html", dpi=300)
+    for name, value in {"truncate": 3, "orientation": "circular"}.items():
+        with pytest.raises(ValueError, match=f"without {name}"):
+            fh.plot.dendrogram(random_tree(6), **{name: value}).save(tmp_path / "page.html")
     with pytest.raises(ValueError, match="interactive page"):
         fh.plot.tanglegram(random_tree(4), random_tree(4)).save(tmp_path / "page.html")

@@ -34,6 +34,10 @@ class Scene(NamedTuple):
     orientation: str
 
     @property
+    def is_truncated(self) -> bool:
+        return len(self.shape.tips) < len(self.tree)
+
+    @property
     def clusters(self) -> Coloring | None:
         return None if self.cut is None else self.cut.clusters
 

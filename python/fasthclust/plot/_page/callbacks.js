@@ -148,6 +148,13 @@ function drawChart(axis, {values}, {plot, source, color}) {
   fill(source, quads)
 }
 
+// For each node, the height at which its lowest leaf ends. That differs among leaves that hang.
+function lowestLeaves({children, height}, leaves) {
+  const ends = height.slice(0, leaves)
+  for (let row = 0; row < children.length; row += 2) ends.push(Math.min(ends[children[row]], ends[children[row + 1]]))
+  return ends
+}
+
 // The forks in view that span a pixel or two. The heights are scaled to those whose two branches are both in view.
 // Beside a heatmap, the leaves end just below the lowest fork, as in print.
 function drawTree(axis, {plot, heights, source}) {
@@ -168,9 +175,11 @@ function drawTree(axis, {plot, heights, source}) {
   if (top === axis.tree.floor) top = ceiling
   const floor = trim && lowest < top ? lowest - 0.12 * (top - lowest) : axis.tree.floor
   top += 0.03 * (top - floor)
-  heights.setv(axis.horizontal ? {start: floor, end: top} : {start: top, end: floor})
+  heights.setv(axis.horizontal !== axis.mirrored ? {start: floor, end: top} : {start: top, end: floor})
   const depth = (axis.horizontal ? plot.inner_height : plot.inner_width) / (top - floor)
 
+  const ends = (axis.ends ??= lowestLeaves(axis.tree, leaves))
+  const end = (node) => (isWide(node) ? height[node] : Math.max(ends[node], floor))
   const lines = new Map()  // by their pixels, since many may coincide
   const add = (node, p0, h0, p1, h1) => {
     if (Math.max(p0, p1) < low || Math.min(p0, p1) > high) return
@@ -181,7 +190,7 @@ function drawTree(axis, {plot, heights, source}) {
   }
   for (const node of forks) {
     const pair = children.slice(2 * (node - leaves), 2 * (node - leaves) + 2)
-    for (const child of pair) add(child, position[child], isWide(child) ? height[child] : floor, position[child], height[node])
+    for (const child of pair) add(child, position[child], end(child), position[child], height[node])
     add(node, position[pair[0]], height[node], position[pair[1]], height[node])
   }
   fill(source, [...lines.values()])
@@ -201,7 +210,8 @@ function drawNames(axis, {plot, source, accent, ink}) {
     }
   }
   const color = (entry) => (axis.hits.includes(entry) ? accent : ink)
-  write(source, entries.map((entry) => [xy(axis, entry + 0.5, axis.horizontal ? 0.98 : 0.02), axis.names[entry], color(entry)]))
+  const edge = axis.horizontal !== axis.mirrored ? 0.98 : 0.02
+  write(source, entries.map((entry) => [xy(axis, entry + 0.5, edge), axis.names[entry], color(entry)]))
 }
 
 function drawTitles(axis, {plot, source}) {

@@ -16,7 +16,7 @@ from fasthclust._tree import Tree
 from fasthclust.plot._model.board import Board, Edge, Sheet
 from fasthclust.plot._model.colors import Coloring, distinct_strips
 from fasthclust.plot._model.cuts import Cut
-from fasthclust.plot._model.geometry import MIXED, node_codes, skeleton
+from fasthclust.plot._model.geometry import MIXED, Skeleton, node_codes, skeleton
 from fasthclust.plot._model.names import Names, one_line
 from fasthclust.plot._model.palettes import INK
 from fasthclust.plot._model.scene import Scene
@@ -50,6 +50,9 @@ class Content(NamedTuple):
 
 def content_of(model: Board | Scene) -> Content:
     if isinstance(model, Scene):
+        if model.is_truncated or model.orientation == "circular":
+            idle = "truncate" if model.is_truncated else 'orientation="circular"'
+            raise ValueError(f"A page shows all leaves in a line, to zoom into. Draw the tree again without {idle}.")
         if len(model.tree) > MOST_ENTRIES:
             raise ValueError(
                 f"A page holds up to {MOST_ENTRIES:,} leaves, and this tree has {len(model.tree):,}. "
@@ -78,8 +81,9 @@ def _scene_axis(scene: Scene) -> dict[str, Any]:
     horizontal = scene.orientation not in ("left", "right")
     axis = _axis("leaf", horizontal, scene.tree.labels, scene.tree.order, scene.names, strips)
     notes = {node - len(scene.tree): text for node, text in scene.node_text.items()}
-    tree = _tree(scene.tree, 1, scene.cut) | {"notes": notes, "cut": scene.cut_height}
-    return axis | {"tree": tree, "height_label": "Height" if scene.height_label is None else scene.height_label}
+    tree = _tree(scene.tree, scene.shape, scene.cut) | {"notes": notes, "cut": scene.cut_height}
+    label = "Height" if scene.height_label is None else scene.height_label
+    return axis | {"tree": tree, "height_label": label, "mirrored": scene.orientation in ("bottom", "right")}
 
 
 def _edge_axis(edge: Edge) -> dict[str, Any]:
@@ -87,7 +91,8 @@ def _edge_axis(edge: Edge) -> dict[str, Any]:
     strips = distinct_strips(arrangement.strips)
     axis = _axis("column" if horizontal else "row", horizontal, edge.labels, arrangement.order, edge.names, strips)
     if edge.shows_tree and arrangement.forest is not None:
-        axis["tree"] = _tree(arrangement.forest, arrangement.roots, arrangement.cut) | {"trim": True}
+        shape = skeleton(arrangement.forest, roots=arrangement.roots)
+        axis["tree"] = _tree(arrangement.forest, shape, arrangement.cut) | {"trim": True}
     axis["bounds"] = arrangement.block_bounds.tolist()
     axis["titles"] = [[", ".join(title.parts), to_hex(title.color or INK)] for title in arrangement.titles]  # type: ignore[arg-type]
     axis["charts"] = [
@@ -100,12 +105,13 @@ def _edge_axis(edge: Edge) -> dict[str, Any]:
 def _axis(
     noun: str, horizontal: bool, labels: Labels, order: NDArray[Any], names: Names, strips: list[Coloring]
 ) -> dict[str, Any]:
-    """`ids` are the labels of the input, and `names` are those to show."""
+    """`ids` are the labels of the input, and `names` are those to show. A `mirrored` root is below or to the right."""
     known = label_list(labels, len(order))
     ids = [one_line(known[leaf]) if isinstance(known[leaf], tuple) else str(known[leaf]) for leaf in order.tolist()]
     return {
         "noun": noun,
         "horizontal": horizontal,
+        "mirrored": False,
         "ids": ids,
         "names": [one_line(name) for name in names.names],
         "chosen": [] if names.chosen is None or names.chosen.all() else np.flatnonzero(names.chosen).tolist(),
@@ -125,8 +131,7 @@ def _strip(coloring: Coloring) -> dict[str, Any]:
     return {"name": coloring.key.title, "colors": colors, "codes": codes, "texts": texts, "which": which.tolist()}
 
 
-def _tree(tree: Tree, roots: int, cut: Cut | None) -> dict[str, Any]:
-    shape = skeleton(tree, roots=roots)
+def _tree(tree: Tree, shape: Skeleton, cut: Cut | None) -> dict[str, Any]:
     codes = np.full(len(shape.size), MIXED) if cut is None else node_codes(tree, cut.clusters.codes)
     return {
         "children": shape.children.ravel().tolist(),

@@ -178,7 +178,7 @@ def _table(rows: _Axis, columns: _Axis, content: dict[str, Any]) -> dict[str, An
 
 def _tree(axis: _Axis, **options: Any) -> Any:
     tree = axis.content["tree"]
-    ends = (tree["floor"], tree["ceiling"])[:: 1 if axis.horizontal else -1]
+    ends = (tree["floor"], tree["ceiling"])[:: 1 if axis.horizontal != axis.content["mirrored"] else -1]
     heights = bk.Range1d(start=ends[0], end=ends[1])
     plot, source = axis.band("tree", heights, **options), _source("x0", "y0", "x1", "y1", "color", "alpha")
     plot.add_glyph(
@@ -219,7 +219,8 @@ def _chart(axis: _Axis, chart: dict[str, Any]) -> Any:
 
 def _names(axis: _Axis, **options: Any) -> Any:
     plot = axis.band("names", **options)
-    style = {"angle": np.pi / 2, "text_align": "right"} if axis.horizontal else {}
+    align = "right" if axis.horizontal != axis.content["mirrored"] else "left"
+    style = {"angle": np.pi / 2 * axis.horizontal, "text_align": align}
     source = _add_texts(plot, text_font_style="italic" if axis.content["italic"] else "normal", **style)
     axis.parts["names"] = {"plot": plot, "source": source, "accent": _ACCENT, "ink": INK}
     return plot
@@ -313,12 +314,15 @@ def _dendrogram_grid(axis: _Axis) -> Any:
     scale = bk.LinearAxis(
         axis_label=label, axis_label_text_font_style="normal", minor_tick_line_color=None, major_tick_in=0
     )
-    tree.update(**{"min_border_bottom" if axis.horizontal else "min_border_right": 6})
+    leaf_side = (("right", "left"), ("bottom", "top"))[axis.horizontal][axis.content["mirrored"]]
+    tree.update(**{f"min_border_{leaf_side}": 6})
     tree.add_layout(scale, "left" if axis.horizontal else "below")
     tracks = [(tree, "minmax(0, 1fr)", None)]
     if names:
         tracks.append((_strips(axis, **border), f"{_STRIP * len(names)}px", _captions(axis, names, _STRIP)))
     tracks.append((_names(axis, **border), f"{_name_room(axis)}px", None))
+    if axis.content["mirrored"]:
+        tracks.reverse()
     step = 1 if axis.horizontal else -1
     children = [
         (part, *(track, end)[::step])
