@@ -89,6 +89,7 @@ def test_consensus_draws_its_curves_beside_the_null():
     cdf, delta, pac = figure.axes
     assert figure.get_suptitle().startswith("3 clusters")
     np.testing.assert_array_equal([line.get_ydata() for line in cdf.lines], [result.cdf(k)["share"] for k in (2, 3, 4)])
+    assert [text.get_text() for text in cdf.get_legend().get_texts()] == ["2", "3", "4"]
     drawn = [bars.lines[0].get_ydata().astype(float) for bars in (*delta.containers, *pac.containers)]
     np.testing.assert_array_equal(drawn, [result.table["delta_area"], result.table["pac"], result.null["null_pac"]])
     assert not text_faults(figure)

@@ -172,3 +172,11 @@ def test_a_large_tree_with_inversions_stays_within_its_band(split):
     assert all((np.diff(tree.height) < 0).any() for tree in trees)
     high, low = result.axes["row_tree"].get_xlim()
     assert low <= heights.min() < heights.max() < high
+
+
+def test_given_cluster_numbers_have_the_colours_of_a_cut():
+    cut, given = (
+        legends(fh.plot.dendrogram(TREE, annotations=SAMPLES[["sex", "subtype"]], **how))["cluster"]
+        for how in ({"k": 5}, {"clusters": TREE.cut(5)})
+    )
+    assert given == cut

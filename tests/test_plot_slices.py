@@ -178,3 +178,22 @@ def test_tables_that_cannot_stand_together_are_refused(tables, options, message)
 def test_an_argument_that_can_have_no_effect_is_refused(arguments, message):
     with pytest.raises(ValueError, match=message):
         fh.plot.heatmap(TABLE, **arguments)
+
+
+@pytest.mark.parametrize("axis", ["row", "col"])
+@pytest.mark.parametrize("names", [["1", "2", "3", "4"], ["large", "missing", "rare", "rest"]])
+def test_a_title_that_is_pushed_off_its_slice_has_a_line_to_it(axis, names):
+    table, split = np.random.default_rng(0).normal(size=(100, 100)), np.repeat(names, [97, 1, 1, 1])
+    result = fh.plot.heatmap(table, figure_size=("89mm", "89mm"), **{f"{axis}_split": split})
+    band, along = result.axes[f"{axis}_titles"], int(axis == "row")
+    positions = getattr(result, f"{axis}_positions")
+    for line, text in zip(band.collections[0].get_segments(), band.texts, strict=True):
+        assert line[0, along] == pytest.approx(positions[split == text.get_text()].mean())
+        assert line[-1, along] == text.get_position()[along]
+    assert text_faults(result.figure) == []
+
+
+def test_a_thin_chart_has_two_numbers_on_its_axis():
+    table = np.tile(np.linspace(2, 14, 9)[:, None], 4)
+    result = fh.plot.heatmap(table, col_boxes={"all": True}, figure_size=("89mm", "70mm"), font_size=6)
+    assert len(result.axes["col_boxes[all]"].get_yticks()) >= 2

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from fasthclust._validation.consensus import Consensus
 
 _LABELS = ("Share of pairs", "Relative rise of the area", "PAC")
+_MOST_IN_KEY = 20
 
 
 def consensus(result: Consensus, *, null: bool = True, title: str | None = None) -> Figure:
@@ -49,14 +50,18 @@ def consensus(result: Consensus, *, null: bool = True, title: str | None = None)
     colors = cluster_colors(len(ks))
     for k, color in zip(ks, colors, strict=True):
         curve = result.cdf(k)
-        cdf.step(curve["consensus"], curve["share"], where="post", color=color, lw=1)
+        cdf.step(curve["consensus"], curve["share"], where="post", color=color, lw=1, label=str(k))
     cdf.set(xlim=(0, 1.01), ylim=(0, 1.02))
+    size = cdf.get_yticklabels()[0].get_fontsize()
+    if len(ks) <= _MOST_IN_KEY:
+        tight: dict[str, Any] = {"handlelength": 1, "handletextpad": 0.4, "columnspacing": 0.8, "labelspacing": 0.2}
+        cdf.legend(title="k", loc="lower right", ncols=5, frameon=False, fontsize=size, title_fontsize=size, **tight)
     draw_curve(delta, ks, result.table["delta_area"], marker="")
     delta.scatter(ks, result.table["delta_area"], 30, colors, zorder=3)
     draw_curve(pac, ks, result.table["pac"], label="data")
     if null:
         draw_curve(pac, ks, result.null["null_pac"], result.null["null_sd"], color=UNASSIGNED, label="one cloud")
-        pac.legend(frameon=False, fontsize=pac.get_yticklabels()[0].get_fontsize())
+        pac.legend(frameon=False, fontsize=size)
         if result.k > 1:
             pac.axvspan(result.k - 0.3, result.k + 0.3, color=MISSING, alpha=0.35, lw=0)
     return figure

@@ -143,7 +143,9 @@ def arrange(
     strips = [colors.set_apart(strip.take(order)) for strip in strips]
     if request.clusters is not None:
         what = f"{prefix}clusters"
-        cut = given_clusters(request.clusters, labels, order, what, cluster_palette, palettes, strips, colors)
+        cut = given_clusters(
+            request.clusters, labels, order, what, cluster_palette, palettes, strips, colors, forest is not None
+        )
         if clusters is None:
             clusters = one_variable(request.clusters, labels, count, what).values
         if forest is None:

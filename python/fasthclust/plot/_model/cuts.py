@@ -41,11 +41,10 @@ def given_clusters(
     palettes: Palettes,
     beside: list[Coloring],
     colors: FigureColors,
+    has_tree: bool = True,
 ) -> Cut:
-    return Cut(
-        colors.set_apart(color_clusters(clusters, labels, len(order), what, palette, palettes, beside).take(order)),
-        None,
-    )
+    coloring = color_clusters(clusters, labels, len(order), what, palette, palettes, beside).take(order)
+    return Cut(colors.set_apart(coloring, on_branches=has_tree), None)
 
 
 def refuse_idle_palettes(color_by: Any, palette: Palette, has_clusters: bool, cluster_palette: Palette) -> None:

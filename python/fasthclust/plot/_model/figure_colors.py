@@ -37,8 +37,11 @@ class FigureColors:
         self._branches = np.concatenate([self._branches, _typical(coloring)])
         self._seen.append((coloring, coloring))
 
-    def set_apart(self, coloring: Coloring) -> Coloring:
-        """`coloring` with other colours in the place of default ones that are not free."""
+    def set_apart(self, coloring: Coloring, *, on_branches: bool = False) -> Coloring:
+        """`coloring` with other colours in the place of default ones that are not free.
+
+        As with a cut, colours `on_branches` need only not repeat those of strips.
+        """
         key = coloring.key
         twin = next((drawn for asked, drawn in self._seen if _mean_the_same(asked, coloring)), None)
         if not coloring.defaults or not (self._seen or len(self._branches)):
@@ -46,7 +49,9 @@ class FigureColors:
         elif isinstance(key, Scale):
             drawn = self._free_ramp(coloring, key) if twin is None else shaded(coloring, twin.key.cmap)  # type: ignore[union-attr]
         else:
-            table = self._free_table(coloring) if twin is None else np.r_[twin.table[:-1], coloring.table[-1:]]
+            table = (
+                self._free_table(coloring, on_branches) if twin is None else np.r_[twin.table[:-1], coloring.table[-1:]]
+            )
             swatches = tuple(to_hex(table[code]) for code in np.unique(coloring.codes))
             drawn = coloring._replace(table=table, key=key._replace(colors=swatches))
         self._seen.append((coloring, drawn))
@@ -62,10 +67,11 @@ class FigureColors:
             shown = f"the variables {name_some(titles)}" if titles else "no variable"
             raise ValueError(f"palettes names {name_some(list(palettes))}, but the figure shows {shown}.")
 
-    def _free_table(self, coloring: Coloring) -> FloatArray:
+    def _free_table(self, coloring: Coloring, on_branches: bool) -> FloatArray:
         beside, elsewhere = self._beside, np.concatenate([self._strips, self._branches])
         table = coloring.table.copy()
-        least = CLEARLY_APART if max(len(table) - 1, len(beside), len(self._strips) / 3) <= _MOST_KEPT_APART else _SAME
+        are_few = max(len(table) - 1, len(beside), len(self._strips) / 3) <= _MOST_KEPT_APART
+        least = CLEARLY_APART if are_few and not on_branches else _SAME
         own = table[:MOST_CHOSEN]
         is_taken = (clearance(own, beside, self._strips) < least) | (clearance(own, elsewhere, elsewhere) < _SAME)
         defaults = [code for code, _ in coloring.defaults if code < MOST_CHOSEN and to_hex(table[code]) != UNASSIGNED]

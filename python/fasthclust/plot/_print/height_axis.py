@@ -35,6 +35,11 @@ def readable_ticks(
     ticks, names = round_ticks(low, high, most)
     step = 1.3 * widest(names, fonts.note) if is_horizontal(side) else 1.1 * line_height(fonts.note)
     stride = 1 + int(step / length * (high - low) / (ticks[1] - ticks[0]))
+    if stride >= len(ticks):
+        # One number alone gives no scale. Two that lie nearer to the ends may have room.
+        finer, texts = round_ticks(low, high, 3 * most)
+        if (finer[-1] - finer[0]) / (high - low) * length >= step and max(map(len, texts)) <= max(map(len, names)):
+            return finer[[0, -1]], [texts[0], texts[-1]]
     return ticks[::stride], names[::stride]
 
 

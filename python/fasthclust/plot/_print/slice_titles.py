@@ -6,16 +6,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 
 from fasthclust._input import FloatArray
 from fasthclust.plot._model.arrangement import Arrangement, Title
+from fasthclust.plot._model.palettes import UNASSIGNED
 from fasthclust.plot._print.branches import straight
 from fasthclust.plot._print.placement import Side, is_horizontal
 from fasthclust.plot._print.text import LITERAL, line_height, shortened, spread, text_widths
 
 
 class SliceTitles(NamedTuple):
-    """Texts at some `shares` of the axis, which run `along` it or across it, and together are so thick."""
+    """Texts at some `shares` of the axis, which run `along` it or across it, and together are so thick.
+
+    If some had to move off their slices, a `leader` of that many inches ties each to the middle of its own.
+    """
 
     titles: list[Title]
     texts: list[str]
@@ -24,6 +29,8 @@ class SliceTitles(NamedTuple):
     thickness: float
     size: float
     weight: str
+    middles: FloatArray
+    leader: float
 
 
 def fit_titles(
@@ -39,29 +46,37 @@ def fit_titles(
     middles = (starts + stops) / 2
     is_short = all(len(title.parts) == 1 and len(title.parts[0]) <= 2 for title in titles)
     weight = "bold" if is_short else "normal"
+
+    def placed(texts: list[str], places: FloatArray, along: bool, thickness: float) -> SliceTitles:
+        leader = line * bool((np.abs(places - middles) > np.maximum(stops - starts, line / 2) / 2).any())
+        return SliceTitles(
+            titles, texts, places / length, along, thickness + leader, size, weight, middles / length, leader
+        )
+
     if is_horizontal(side) or not is_short:
         widths = np.array([text_widths(title.parts, size, weight).max() for title in titles]) + 0.25 * line
         places = spread(middles, widths, 0, length)
-        if widths.sum() <= length and (np.abs(places - middles) <= np.maximum(stops - starts, widths) / 2).all():
-            texts = ["\n".join(title.parts) for title in titles]
-            return SliceTitles(titles, texts, places / length, True, line * len(titles[0].parts), size, weight)
+        # A number can move by its own width. A word that moved so far would stand over another slice.
+        reach = np.maximum(stops - starts, widths * is_short) / 2
+        if widths.sum() <= length and (np.abs(places - middles) <= reach).all():
+            return placed(["\n".join(title.parts) for title in titles], places, True, line * len(titles[0].parts))
     if line * len(titles) > length:
         return None
     texts = shortened([", ".join(title.parts) for title in titles], size, most)
-    places = spread(middles, line, 0, length)
-    return SliceTitles(
-        titles, texts, places / length, False, float(text_widths(texts, size, weight).max()), size, weight
-    )
+    return placed(texts, spread(middles, line, 0, length), False, float(text_widths(texts, size, weight).max()))
 
 
 def draw_titles(band: Axes, side: Side, titles: SliceTitles, positions: FloatArray) -> None:
     horizontal = is_horizontal(side)
-    places = titles.shares * (positions[-1] + 1) - 0.5
+    places, middles = (shares * (positions[-1] + 1) - 0.5 for shares in (titles.shares, titles.middles))
     style: dict[str, Any] = {"rotation": 90 * (horizontal != titles.along), "rotation_mode": "anchor"}
     if titles.along:
         style |= {"ha": "center", "va": "bottom"}
     else:
         style |= {"ha": "left" if horizontal else "right", "va": "center_baseline"}
-    points = straight(side)(places, np.full(len(places), 0.0 if horizontal else 1.0))
-    for title, text, (x, y) in zip(titles.titles, titles.texts, points, strict=True):
+    steps = np.tile([0, 0.2, 0.65, 0.85, 1], (len(places), 1)) * titles.leader / titles.thickness
+    paths = straight(side)(np.c_[middles, middles, places, places, places], steps if horizontal else 1 - steps)
+    if titles.leader:
+        band.add_collection(LineCollection(list(paths[:, :-1]), colors=UNASSIGNED, linewidths=0.5), autolim=False)
+    for title, text, (x, y) in zip(titles.titles, titles.texts, paths[:, -1], strict=True):
         band.text(x, y, text, size=titles.size, weight=titles.weight, color=title.color, **style, **LITERAL)
