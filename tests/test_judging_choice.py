@@ -113,3 +113,17 @@ def test_separation_is_the_gap_between_prediction_intervals_of_held_out_projecti
         for own in (scores[:6], scores[6:])
     )
     assert separation_indices(x, codes)[0, 1] == pytest.approx((bottom - top) / (high - low))
+
+
+def test_a_gap_that_only_drifts_upwards_names_no_candidate():
+    random = np.random.default_rng(0)
+    noise = random.normal(size=(68, 200))[8:]
+    result = fh.choose_k(noise + random.exponential(size=(60, 4)) @ random.normal(size=(4, 200)), replicates=10)
+    assert result.votes["gap"] > 5
+    assert result.candidates == (1, 2)
+
+
+def test_an_undecided_search_follows_a_rising_silhouette():
+    random = np.random.default_rng(1)
+    x = random.normal(size=(60, 200)) + 0.6 * random.normal(size=(20, 200))[np.arange(60) % 20]
+    assert fh.choose_k(x, replicates=10).candidates == (1, 20)

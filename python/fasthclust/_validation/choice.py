@@ -150,9 +150,13 @@ def choose_k(
             }
             votes = {name: cuts.without_outliers(k) for name, k in votes.items()}
             if last == limit or not _still_rises(votes, last):
-                break
+                candidates = _candidates(votes, cuts, table.values.shape[1])
+                # The end of the search so far must not be offered as an answer.
+                if last == limit or candidates[-1] < last - 1 or votes["silhouette"] < last - 1:
+                    break
             last, done = min(2 * last, limit), done + 2 * step
-        candidates = _candidates(votes, cuts, table.values.shape[1])
+    if last < limit and len(candidates) > 2 and _only_drifts(gap, votes):
+        candidates = tuple(k for k in candidates if k != votes["gap"])
     summary = Report(
         k=gap.table["k"],
         silhouette=widths,
@@ -173,6 +177,11 @@ def _still_rises(votes: dict[str, int], last: int) -> bool:
     """The gap and the silhouette each drift upwards in some noise, so one of them alone does not count."""
     at_end = {name for name, k in votes.items() if k >= last - 1}
     return bool(at_end - {"gap", "silhouette"}) or len(at_end) == 2
+
+
+def _only_drifts(gap: GapStatistic, votes: dict[str, int]) -> bool:
+    """Whether the gap is alone, and has no peak. Its vote then follows the seed and the end of the search."""
+    return list(votes.values()).count(votes["gap"]) == 1 and gap.table["gap"].argmax() >= len(gap.table["gap"]) - 2
 
 
 def _gap_vote(gap: GapStatistic) -> int:
