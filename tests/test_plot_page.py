@@ -119,9 +119,9 @@ def test_tables_side_by_side_share_their_rows(page):
     second = pd.DataFrame({"m": [30, 20, 10]}, list("zyx"))
     result = fh.plot.heatmaps({"one": first, "two": second}, each={"two": {"cell_text": second > 25}}, row_boxes=True)
     page.open(result)
-    assert "two: 30 (*)" in " ".join(
-        page.hover("cells 2", 0.5, -list(result["two"].data.index).index("z") - 0.5).split()
-    )
+    tip = " ".join(page.hover("cells 2", 0.5, -list(result["two"].data.index).index("z") - 0.5).split())
+    assert "two: 30 (*)" in tip
+    assert "row annotation: median 2" in tip
 
 
 def test_labels_stay_text_also_in_a_notebook(page):

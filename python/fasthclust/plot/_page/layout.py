@@ -44,8 +44,9 @@ class _Axis:
     def tips(self, of: str) -> list[tuple[str, str]]:
         """The lines of a tooltip for an entry: each is a title and a key that the callbacks answer to."""
         parts = [*self.content["strips"], *self.content["charts"]]
-        titles = [self.content["noun"], *(part["name"] or "value" for part in parts)]
-        titles += [f"{self.content['noun']} slice"] * bool(self.content["titles"])
+        noun = self.content["noun"]
+        titles = [noun, *(part["name"] or f"{noun} annotation" for part in parts)]
+        titles += [f"{noun} slice"] * bool(self.content["titles"])
         return [(title, f"{of}_{self.index}_{line}") for line, title in enumerate(titles)]
 
     def band(self, name: str, across: Any = None, **options: Any) -> Any:

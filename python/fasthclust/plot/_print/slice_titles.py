@@ -54,10 +54,10 @@ def fit_titles(
         )
 
     if is_horizontal(side) or not is_short:
-        widths = np.array([text_widths(title.parts, size, weight).max() for title in titles]) + 0.25 * line
+        widths = np.array([text_widths(title.parts, size, weight).max() for title in titles])
+        widths += (0.25 if is_short else 0.6) * line
         places = spread(middles, widths, 0, length)
-        # A number can move by its own width. A word that moved so far would stand over another slice.
-        reach = np.maximum(stops - starts, widths * is_short) / 2
+        reach = np.maximum((stops - starts) / 2, widths.max())
         if widths.sum() <= length and (np.abs(places - middles) <= reach).all():
             return placed(["\n".join(title.parts) for title in titles], places, True, line * len(titles[0].parts))
     if line * len(titles) > length:
