@@ -181,7 +181,8 @@ def _still_rises(votes: dict[str, int], last: int) -> bool:
 
 def _only_drifts(gap: GapStatistic, votes: dict[str, int]) -> bool:
     """Whether the gap is alone, and has no peak. Its vote then follows the seed and the end of the search."""
-    return list(votes.values()).count(votes["gap"]) == 1 and gap.table["gap"].argmax() >= len(gap.table["gap"]) - 2
+    values = gap.table["gap"]
+    return list(votes.values()).count(votes["gap"]) == 1 and int(values.argmax()) >= len(values) - 2
 
 
 def _gap_vote(gap: GapStatistic) -> int:
