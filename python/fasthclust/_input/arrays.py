@@ -31,7 +31,9 @@ def as_floats(data: Any, what: str = "The data", *, narrow: bool = False) -> NDA
         data = _dense(data)
     elif isinstance(data, getattr(sys.modules.get("torch"), "Tensor", ())):
         # NumPy reads no other device, no tensor that records gradients, and no bfloat16.
-        data = (data.float() if data.is_floating_point() and data.element_size() < 4 else data).numpy(force=True)
+        tensor: Any = data
+        is_half = tensor.is_floating_point() and tensor.element_size() < 4
+        data = (tensor.float() if is_half else tensor).numpy(force=True)
     elif isinstance(data, list | tuple) and any(isinstance(row, np.ma.MaskedArray) for row in data):
         data = np.ma.array(data)
     if isinstance(data, np.ma.MaskedArray):
