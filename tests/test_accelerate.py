@@ -107,6 +107,9 @@ def test_a_package_gets_its_usual_result_from_us_and_only_within_the_context(run
         lambda: hierarchy.cut_tree(hierarchy.linkage(X, "centroid"), 20),
         lambda: sklearn.cluster.linkage_tree(abs(X @ X[::-1].T), affinity="precomputed")[0],
         lambda: sklearn.cluster.linkage_tree(X, linkage="single", affinity="braycurtis")[0],
+        lambda: sklearn.cluster.linkage_tree(X, linkage="single", affinity="matching", return_distance=True)[-1],
+        lambda: sklearn.cluster.linkage_tree(np.tril(squareform(pdist(X))), affinity="precomputed")[0],
+        lambda: hierarchy.linkage(abs(X), "average", "dice"),
         lambda: sklearn.cluster.ward_tree(X, connectivity=-grid_to_graph(8, 8))[0],
     ],
 )

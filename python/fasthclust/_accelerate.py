@@ -15,6 +15,7 @@ import numpy as np
 
 from fasthclust import fastcluster, hierarchy
 from fasthclust._input.kinds import is_pandas
+from fasthclust._input.matrix import is_square, lone_triangle
 
 # Each function below takes the arguments of an original by name. It raises one of these to leave the call to that.
 _REFUSALS = (ValueError, TypeError, OverflowError, MemoryError, ImportError)
@@ -30,7 +31,12 @@ def _plain(data: Any, metric: Any = None) -> Any:
     _require(type(data) in (np.ndarray, np.memmap, list, tuple) or is_pandas(data, "DataFrame", "Series"))
     array = np.asarray(data)
     _require(array.dtype.kind in "biuf" and not callable(metric))
+    _require(array.ndim == 1 or str(metric).lower() != "dice" or _is_binary(array))  # SciPy's reads counts as such.
     return array
+
+
+def _is_binary(array: Any) -> bool:
+    return bool(((array == 0) | (array == 1)).all())
 
 
 def _unnamed(metric: Any) -> Any:
@@ -78,7 +84,10 @@ def _sklearn_tree(
     from fasthclust.sklearn._trees import tree_fields
 
     X = _plain(X, affinity)
-    _require(linkage != "single" or affinity != "braycurtis")  # It has a formula of its own there.
+    if linkage == "single":  # It has formulas of its own there.
+        _require(affinity != "braycurtis" and (affinity != "matching" or _is_binary(X)))
+    if affinity == "precomputed":  # It takes the zeros of an empty triangle for distances.
+        _require(is_square(X) and not lone_triangle(X))
     return tree_fields(X, linkage, _unnamed(affinity), connectivity, n_clusters, return_distance, None, False)
 
 
