@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 from scipy.cluster import hierarchy
 from scipy.spatial import distance
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import fasthclust as fh
 
@@ -286,3 +287,16 @@ def test_a_function_gets_the_rows_as_they_are(container):
 def test_the_functions_of_scipy_are_metrics(metric):
     x = np.random.default_rng(0).integers(256, size=(12, 3), dtype=np.uint8)
     assert_allclose(fh.pdist(x, metric), distance.pdist(x, metric.__name__), rtol=1e-12)
+
+
+def test_the_covariance_is_inverted_on_one_thread_whatever_blas_may_use(monkeypatch):
+    invert, seen = np.linalg.inv, set()
+
+    def watched(matrix):
+        seen.update(library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas")
+        return invert(matrix)
+
+    monkeypatch.setattr(np.linalg, "inv", watched)
+    with threadpool_limits(2, "blas"):
+        fh.pdist(np.random.default_rng(0).normal(size=(150, 110)), "mahalanobis", threads=1)
+    assert seen <= {1}

@@ -7,11 +7,13 @@ row, but rounds differently. That matters only if different pairs are equally fa
 from __future__ import annotations
 
 import math
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
 
 from fasthclust import _core
+from fasthclust._control import blas_threads
 from fasthclust._distances.weights import deviations, in_own_units
 from fasthclust._input import FloatArray, Table, as_floats
 
@@ -28,6 +30,8 @@ _DRAWS = 2048
 _UNLIKELY = 1e-4
 # Whole numbers are whitened exactly if their ranges sum to no more than this, which leaves the axes 39 bits.
 _MOST_STEPS = 2**14
+# BLAS starts no threads for fewer products, and limiting it would take longer than they do.
+_UNTHREADED_PRODUCTS = 2**16
 
 
 def mahalanobis_points(table: Table, given: Any, only_order: bool, threads: int) -> tuple[Table, FloatArray | None]:
@@ -35,6 +39,12 @@ def mahalanobis_points(table: Table, given: Any, only_order: bool, threads: int)
 
     With `only_order` the distances are compared but never added, so that ties need to be exact, but not SciPy's bits.
     """
+    is_small = max(table.values.shape) * table.values.shape[1] ** 2 < _UNTHREADED_PRODUCTS
+    with nullcontext() if is_small else blas_threads(1):  # More would change the last bits.
+        return _points(table, given, only_order, threads)
+
+
+def _points(table: Table, given: Any, only_order: bool, threads: int) -> tuple[Table, FloatArray | None]:
     scaled, matrix = _inverse_covariance(table, given)
     as_in_scipy = scaled, np.ascontiguousarray(matrix)
     count, features = table.values.shape
