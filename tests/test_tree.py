@@ -219,3 +219,9 @@ def test_rs_order_is_kept_when_it_differs_from_that_of_merge():
 def test_an_argument_that_could_be_misread_is_refused(call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         call(fh.Tree(chain(4)))
+
+
+def test_a_tree_that_is_wrapped_again_keeps_what_is_not_given_anew():
+    tree = fh.Tree([[0, 1, 2.0, 2]], ["a", "b"], "average", "cosine", {"scale": True})
+    assert fh.Tree(tree).to_dict() == tree.to_dict()
+    assert fh.Tree(tree, ["x", "y"]).to_dict() == tree.to_dict() | {"labels": ["x", "y"]}

@@ -36,7 +36,7 @@ class Tree:
     Parameters
     ----------
     Z : array_like of shape (n - 1, 4)
-        A linkage matrix in SciPy's form. It is copied and checked.
+        A linkage matrix in SciPy's form. It is copied and checked. A `Tree` keeps what is not given anew.
     labels : sequence, optional
         One label for each observation. With a pandas Index, cuts are pandas objects.
     method, metric : str, optional
@@ -61,14 +61,17 @@ class Tree:
         metric: str | None = None,
         options: Mapping[str, Any] | None = None,
     ) -> None:
+        if isinstance(Z, Tree):
+            labels = Z.labels if labels is None else labels
+            method, metric, options = method or Z.method, metric or Z.metric, options or Z.options
         self._Z = frozen(np.array(as_floats(Z, "A linkage matrix"), dtype=np.float64, order="C"))
         self._nodes = _core.Hierarchy(self._Z)
         if np.isinf([self._nodes.lowest, self._nodes.highest]).any():
             raise ValueError(f"Row {np.isinf(self.height).argmax()} of the linkage matrix has an infinite height.")
         self._labels = as_labels(labels, len(self))
-        self.method = method
-        self.metric = metric
-        self.options = dict(options or {})
+        self.method: str | None = method
+        self.metric: str | None = metric
+        self.options: dict[str, Any] = dict(options or {})
 
     @classmethod
     def from_r(
