@@ -166,6 +166,14 @@ def test_a_labelled_graph_is_joined_by_label():
     assert_array_equal(tree.Z, fh.linkage(X, "average", connectivity=GRID))
 
 
+def test_a_polars_graph_is_joined_by_its_column_names_if_they_are_labels():
+    polars = pytest.importorskip("polars")
+    table, order = pd.DataFrame(X).rename(index=str), np.random.default_rng(0).permutation(144)
+    shuffled = polars.DataFrame(GRID.toarray()[np.ix_(order, order)], list(table.index[order]), orient="row")
+    for graph in (shuffled, polars.DataFrame(GRID.toarray(), orient="row")):
+        assert_array_equal(fh.hclust(table, connectivity=graph).Z, fh.hclust(X, connectivity=GRID).Z)
+
+
 def test_the_graph_is_not_even_sorted():
     graph = kneighbors_graph(X, 4)
     before = graph.indices.copy()

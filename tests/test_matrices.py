@@ -1,11 +1,12 @@
 """Square matrices: told from tables of observations, and read however they are filled, labelled and laid out."""
 
 import io
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from scipy.cluster import hierarchy
 from scipy.spatial import distance
 
@@ -32,6 +33,12 @@ OTHERS = {
     "negated": -D,
     "identity measured twice": 100 - D * np.random.default_rng(1).uniform(0.9, 1.1, D.shape),
     "half of the similarities": np.where(BELOW.T, np.nan, np.corrcoef(X)),
+    "rows in another order": pd.DataFrame(D, NAMES, NAMES).iloc[::-1],
+    "as R prints it": np.where(BELOW, D, np.nan)[1:, :-1],
+    "upper without its diagonal": np.triu(D)[:-1, 1:],
+    "lower similarities": np.tril(np.corrcoef(X)),
+    "1 minus lower similarities": 1 - np.tril(np.corrcoef(X)),
+    "a pair measured once": np.where(np.arange(81).reshape(9, 9) == 21, 0, D),
     "whole percentages": (100 - D).round().astype(np.uint8),
 }
 
@@ -94,6 +101,31 @@ def test_the_advice_works_when_followed(kind, advice, follow):
     assert fh.hclust(follow(OTHERS[kind]), metric="precomputed").height.min() > 0
 
 
+@pytest.mark.parametrize(
+    ("kind", "advice", "expected"),
+    [
+        ("as R prints it", "D.T[np.triu_indices(len(D))]", CONDENSED),
+        ("upper without its diagonal", "D[np.triu_indices(len(D))]", CONDENSED),
+        ("lower similarities", "np.tril(1 - r)", distance.pdist(X, "correlation")),
+        ("1 minus lower similarities", "np.tril(D)", distance.pdist(X, "correlation")),
+        ("a pair measured once", "np.fmax(D, D.T)", CONDENSED),
+    ],
+)
+def test_the_advice_on_blanks_gives_the_true_distances(kind, advice, expected):
+    with pytest.raises(ValueError, match=re.escape(advice)):
+        fh.hclust(OTHERS[kind], metric="precomputed")
+    mended = eval(advice, {"np": np, "D": OTHERS[kind], "r": OTHERS[kind]})
+    assert_allclose(fh.dist(mended, "precomputed").values, expected)
+
+
+@pytest.mark.parametrize(
+    "function", [fh.linkage, fh.hclust, fh.pdist, fh.dist, fh.diana, fh.mds, fh.explain, fh.gap_statistic]
+)
+def test_a_tree_is_no_table(function):
+    with pytest.raises(TypeError, match="tree already"):
+        function(fh.hclust(X))
+
+
 def test_columns_in_another_order_are_matched_by_label():
     frame = pd.DataFrame(D, NAMES, NAMES)[NAMES[::-1]]
     assert_array_equal(fh.dist(frame, "precomputed").values, CONDENSED)
@@ -129,6 +161,9 @@ def test_distances_keep_their_labels_when_wrapped_again():
     ("call", "message"),
     [
         (lambda: fh.hclust(CONDENSED, of="samples"), "of must be"),
+        (lambda: fh.hclust(fh.dist(X), of="columns"), "applies to a table"),
+        (lambda: fh.mds(CONDENSED, of="columns"), "applies to a table"),
+        (lambda: fh.clusters(fh.hclust(X), k=2), "tree already"),
         (lambda: fh.dist(D, "precomputed", of=1), "of must be"),
         (lambda: fh.hclust(fh.dist(X), label_column="gene"), "label_column"),
         (lambda: fh.hclust(fh.dist(X), scale=True), "scale"),

@@ -111,6 +111,13 @@ def test_clusters_and_explain_take_a_list_too():
     assert fh.explain(near, "average", "precomputed", absent=1).strategy == "listed pairs"
 
 
+def test_the_advice_on_a_list_without_absent_works_in_other_functions():
+    near = sparse.coo_array(([2.5, 1], ([0, 2], [1, 3])), shape=(4, 4))
+    with pytest.raises(ValueError, match=r'dist\(D, "precomputed", absent=3\)\.square\(\)'):
+        fh.diana(near, "precomputed")
+    assert fh.diana(fh.dist(near, "precomputed", absent=3).square(), "precomputed").height.tolist() == [1, 2.5, 3]
+
+
 def test_other_methods_read_the_filled_in_matrix():
     rng = np.random.default_rng(3)
     near = banded(400, rng, rng.random)

@@ -12,6 +12,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial import distance
 
 import fasthclust as fh
+from fasthclust._distances import as_source
 from fasthclust.sklearn import AgglomerativeClustering
 
 BOOLEAN = ["jaccard", "dice", "rogerstanimoto", "russellrao", "sokalsneath", "yule"]
@@ -38,6 +39,14 @@ def test_distances_have_the_bits_of_scipy(metric, decimals):
     table.data[::7] *= -1
     dense = table.toarray() != 0 if metric in BOOLEAN else table.toarray()
     assert_array_equal(fh.pdist(table, metric), distance.pdist(dense, metric))
+
+
+def test_a_frame_of_sparse_columns_stays_sparse_unless_it_leaves_out_something_else():
+    dense = pd.DataFrame(words(60).toarray()).rename(index=str)
+    for fill in (0, 1, np.nan):
+        frame = dense.astype(pd.SparseDtype(float, fill))
+        assert sparse.issparse(as_source(frame).table.values) == (fill == 0)
+        pd.testing.assert_frame_equal(fh.dist(frame).square(), fh.dist(dense).square())
 
 
 @pytest.mark.parametrize("metric", ["cosine", "correlation"])

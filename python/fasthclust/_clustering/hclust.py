@@ -75,8 +75,6 @@ def hclust(
     members = annotation(data, members, of, "members")
     chosen = r_method(method)
     check_engine(engine, connectivity)
-    if isinstance(data, Tree):
-        raise TypeError("This is a tree already. Pass distances or a table, or use cutree to get its clusters.")
     source = as_source(
         data,
         metric,

@@ -100,8 +100,9 @@ def dist(
     metric : str or callable, optional
         R's ``"euclidean"``, ``"maximum"``, ``"manhattan"``, ``"canberra"``, ``"binary"`` or ``"minkowski"``;
         ``"pearson"`` or ``"spearman"`` for one minus the correlation; or any metric of `pdist`. With
-        ``"precomputed"`` the data is a square matrix of dissimilarities, or one triangle of it. The default is
-        Euclidean, but refuses a table that looks like a matrix of distances or similarities.
+        ``"precomputed"`` the data is a square matrix of dissimilarities, or one triangle of it; a sparse one takes
+        ``absent=``, as in `linkage`. The default is Euclidean, but refuses a table that looks like a matrix of
+        distances or similarities.
     of : {"rows", "columns"}
         Where the observations are.
     scale : bool

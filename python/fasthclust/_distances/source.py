@@ -180,6 +180,10 @@ def _given(data: Any, numbers: Numbers, of: Axis, like_r: bool, threads: int) ->
             "A Series could be one feature or a condensed distance matrix. "
             "Pass series.to_frame() for the first, or series.to_numpy() for the second."
         )
+    if values.ndim == 1 and of == "columns":
+        raise ValueError(
+            'of="columns" applies to a table, but the data are dissimilarities. Omit it here, and pass it to dist.'
+        )
     if isinstance(data, Distances):
         return Source(read_condensed(values), rows, data.metric, options=data.options)
     if values.ndim == 1:

@@ -43,7 +43,7 @@ def table_for(
         return gower_table(data, of, label_column)
     numbers = read_for(metric, data, label_column)
     if metric is None:
-        refuse_matrix(numbers.values, threads, any_kind=like_r)
+        refuse_matrix(numbers, threads, any_kind=like_r)
     if is_sparse(numbers.values) and scale is False and not has_options:
         table = sparse_table(oriented(numbers, of, data.noun if isinstance(data, Table) else "row"), name, like_r)
         if table is not None:
@@ -65,13 +65,13 @@ def holds_observations(data: Any) -> bool:
     if isinstance(data, Distances) or is_scikit_bio_matrix(data):
         return False
     try:
-        values = read_numbers(data, narrow=True, sparse=True).values
+        numbers = read_numbers(data, narrow=True, sparse=True)
     except ValueError:
         if not is_frame(data):
             raise
         return True
-    refuse_matrix(values, 0, any_kind=True)
-    return values.ndim != 1
+    refuse_matrix(numbers, 0, any_kind=True)
+    return numbers.values.ndim != 1
 
 
 def by_name(metric: Metric) -> Metric:

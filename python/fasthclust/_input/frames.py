@@ -38,14 +38,16 @@ def columns_of(frame: Any) -> list[Any]:
     return [column.to_native() for column in frame.iter_columns()]
 
 
-def read_frame(data: Any, label_column: Any) -> tuple[NDArray[Any], Labels, Labels]:
-    """The numbers of a frame, its row labels and its column labels."""
+def read_frame(data: Any, label_column: Any, sparse: bool) -> tuple[NDArray[Any], Labels, Labels]:
+    """The numbers of a frame, its row labels and its column labels. With `sparse`, sparse columns may stay so."""
     frame, labels = open_frame(data, label_column)
     if len(frame.columns) > 1 and isinstance(first := frame.columns[0], str) and first in _ROW_NAMES:
         raise ValueError(
             f"Column {first!r} holds the row names of a file, and is no feature. Drop it, or pass "
             f"label_column={first!r} to dist or hclust."
         )
+    if sparse and is_pandas(frame, "DataFrame") and _is_sparse_table(frame):
+        return frame.sparse.to_coo(), labels, frame.columns
     values = _read_pandas(frame) if is_pandas(frame, "DataFrame") else _read_narwhals(frame)
     return values, labels, frame.columns
 
@@ -72,6 +74,15 @@ def _without_stored_index(data: Any, label_column: Any) -> tuple[Any, Labels]:
             labels = range(note["start"], note["stop"], note["step"])
             return frame, list(labels) if len(labels) == len(frame) else None
     return frame, None
+
+
+def _is_sparse_table(frame: Any) -> bool:
+    """Whether a large frame leaves out its zeros. A square one may be a matrix of distances, in which they count."""
+    rows, columns = frame.shape
+    if rows == columns or rows * columns <= _SMALL:
+        return False
+    dtypes = frame.dtypes.tolist()
+    return all(is_pandas(dtype, "SparseDtype") and dtype.kind in "biuf" and dtype.fill_value == 0 for dtype in dtypes)
 
 
 def _read_pandas(frame: Any) -> NDArray[Any]:

@@ -49,7 +49,12 @@ def read_connectivity(graph: Any, size: int, labels: Labels) -> Entries:
     else:
         places = np.nonzero(matrix)
         entries = Entries(places[0], places[1], matrix[places])
-    if labels is not None and is_pandas(graph, "DataFrame") and not is_default_index(own_labels):
+    # polars and Arrow give every column a name, whether or not it means anything.
+    if labels is not None and (
+        not is_default_index(own_labels)
+        if is_pandas(graph, "DataFrame")
+        else own_labels is not None and not set(own_labels).isdisjoint(labels)
+    ):
         positions = np.argsort(positions_of(labels, own_labels, "connectivity"))
         entries = Entries(positions[entries.rows], positions[entries.columns], entries.values)
     # The diagonal connects nothing, and scikit-learn's img_to_graph fills it with the pixels.
@@ -66,9 +71,12 @@ def lacks_pairs(matrix: Any) -> bool:
 def read_listed_pairs(matrix: Any, absent: Any, threads: int) -> _core.Dissimilarities:
     """A sparse matrix of dissimilarities, in which every pair that is not stored is at `absent`."""
     if absent is None:
+        stored = _stored(matrix, "The matrix of dissimilarities").values
+        far = math.ceil(stored[np.isfinite(stored)].max(initial=1))
         raise ValueError(
             "A sparse matrix of dissimilarities leaves pairs out. Say how far apart they are with absent=, as in "
-            'hclust(D, "average", "precomputed", absent=1). If they are at distance 0, pass D.toarray().'
+            f'hclust(D, "average", "precomputed", absent={far}). To a function without that argument, pass '
+            f'dist(D, "precomputed", absent={far}).square(). If they are at distance 0, pass D.toarray().'
         )
     if not is_sparse(matrix):
         raise ValueError(

@@ -38,6 +38,11 @@ def is_scikit_bio_matrix(data: object) -> bool:
     return hasattr(type(data), "redundant_form") and hasattr(data, "ids")
 
 
+def is_tree(data: object) -> bool:
+    """Whether this is a `Tree`, which NumPy would read as a table of four columns."""
+    return hasattr(type(data), "ordered_labels")
+
+
 def is_series(data: object) -> bool:
     """Whether this is one column of a pandas or polars data frame."""
     return hasattr(type(data), "to_frame") and not is_frame(data)

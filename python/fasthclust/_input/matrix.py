@@ -63,13 +63,12 @@ def read_square(numbers: Numbers, of: Axis, threads: int) -> tuple[_core.Dissimi
     gap, i, j = asymmetry(values, threads)
     is_symmetric = gap <= _allowance(values[i], _ROUNDING)
     triangle = None if is_symmetric else lone_triangle(values)
-    _check_diagonal(values, labels, may_be_blank=triangle is not None)
+    _check_diagonal(values, labels, triangle)
     if not is_symmetric and triangle is None:
         first, second = name_one(labels, i), name_one(labels, j)
-        advice = "(D + D.T) / 2" if math.isfinite(gap) else "np.fmin(D, D.T)"
         raise ValueError(
             f"The matrix is not symmetric: from {first} to {second} it holds {values[i, j]}, and from {second} to "
-            f"{first} it holds {values[j, i]}. Make it symmetric, for example with {advice} on its NumPy array D."
+            f"{first} it holds {values[j, i]}. {_remedy(values, i, j)} on its NumPy array D."
         )
     if gap == 0:
         return _core.stored(_contiguous(values), len(values), symmetric=True), labels
@@ -92,9 +91,19 @@ def lone_triangle(values: NDArray[Any]) -> str | None:
     return None
 
 
-def _check_diagonal(values: NDArray[Any], labels: Labels, may_be_blank: bool) -> None:
+def _remedy(values: NDArray[Any], i: int, j: int) -> str:
+    """What mends a matrix whose entries at (i, j) and (j, i) disagree. A mean with a blank would be no distance."""
+    for keep, matrix in (("np.triu(D)", values), ("np.tril(D)", values.T)):
+        if len(matrix) > 2 and all((matrix[row, :row] == matrix[1, 0]).all() for row in range(1, len(matrix))):
+            return f"One triangle holds only {matrix[1, 0]:g}. If that stands for a blank, keep the other with {keep}"
+    pair = values[[i, j], [j, i]]
+    mend = "np.fmin(D, D.T)" if not np.isfinite(pair).all() else "(D + D.T) / 2" if pair.all() else "np.fmax(D, D.T)"
+    return f"Make it symmetric, for example with {mend}"
+
+
+def _check_diagonal(values: NDArray[Any], labels: Labels, triangle: str | None) -> None:
     diagonal = values.diagonal()
-    diagonal = np.where(np.isnan(diagonal), 0, diagonal) if may_be_blank else diagonal
+    diagonal = np.where(np.isnan(diagonal), 0, diagonal) if triangle else diagonal
     own = int(np.argmax(diagonal))
     if diagonal[own] <= _allowance(values[own], _DIAGONAL_ROUNDING):
         return
@@ -102,7 +111,15 @@ def _check_diagonal(values: NDArray[Any], labels: Labels, may_be_blank: bool) ->
     if not np.isfinite(top):
         advice = "Fill the diagonal with 0."
     elif diagonal.min() >= top * (1 - _ROUNDING[np.float32]):
-        advice = f"If these are similarities r, such as correlations, pass {top:g} - r."
+        turned = f"{top:g} - r"
+        if triangle and 0 in (values[0, -1], values[-1, 0]):  # The zeros of the other triangle must stay zeros.
+            turned = f"np.tri{triangle[0]}({turned})"
+        advice = f"If these are similarities r, such as correlations, pass {turned}."
+    elif triangle:
+        advice = (
+            "If this is a triangle that lacks its diagonal, as R prints one, pass "
+            f"D{'.T' * (triangle == 'lower')}[np.triu_indices(len(D))] for its NumPy array D."
+        )
     else:
         advice = "If these are similarities, turn them into dissimilarities with 0 on the diagonal."
     raise ValueError(

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from fasthclust import _core
 from fasthclust._input.arrays import NARROW, FloatArray, as_floats
 from fasthclust._input.frames import open_frame, read_frame
-from fasthclust._input.kinds import is_anndata, is_frame, is_pandas, is_scikit_bio_matrix, is_sparse
+from fasthclust._input.kinds import is_anndata, is_frame, is_pandas, is_scikit_bio_matrix, is_sparse, is_tree
 from fasthclust._input.labels import Labels, name_some
 
 Axis: TypeAlias = Literal["rows", "columns"]
@@ -58,7 +58,7 @@ def read_numbers(data: Any, label_column: Any = None, *, narrow: bool = False, s
     With `sparse`, a sparse matrix stays as it is.
     """
     if type(data) not in (np.ndarray, Numbers) and is_frame(data):
-        values, rows, columns = read_frame(data, label_column)
+        values, rows, columns = read_frame(data, label_column, sparse)
     else:
         values, rows, columns = _unwrapped(data, label_column)
     stays = sparse and is_sparse(values) and values.ndim == 2
@@ -93,6 +93,8 @@ def _unwrapped(data: Any, label_column: Any) -> tuple[Any, Labels, Labels]:
         raise ValueError("label_column= names a column of a data frame, and the data is not one.")
     if type(data) is np.ndarray:
         return data, None, None
+    if is_tree(data):
+        raise TypeError("This is a tree already. Pass distances or a table, or use cutree to get its clusters.")
     if is_scikit_bio_matrix(data):
         return data.redundant_form(), list(data.ids), list(data.ids)
     if not is_anndata(data):

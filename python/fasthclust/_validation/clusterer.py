@@ -14,7 +14,7 @@ from fasthclust._clustering.hclust import hclust
 from fasthclust._clustering.methods import r_method
 from fasthclust._distances import Distances, Metric, dist, metric_name
 from fasthclust._distances.gower import gower_table
-from fasthclust._input import Axis, FloatArray, Table, as_table
+from fasthclust._input import Axis, FloatArray, Table, as_table, read_numbers
 from fasthclust._input.arguments import whole_number
 from fasthclust._input.resemblance import matrix_kind
 
@@ -121,7 +121,7 @@ def read_observations(data: Any, metric: Metric, of: Axis, scale: bool, label_co
     if isinstance(data, Distances):
         raise TypeError(f"{why}, so it needs the table of observations, and not their distances.")
     table = as_table(data, of=of, scale=scale, label_column=label_column)
-    if metric == "precomputed" or (metric is None and matrix_kind(table.values, 0)):
+    if metric == "precomputed" or (metric is None and matrix_kind(read_numbers(table), 0)):
         raise ValueError(
             f"{why}, so it needs the table of observations, but the data looks like a distance matrix. "
             'If its rows are the observations, pass metric="euclidean".'
