@@ -75,6 +75,26 @@ def test_labels_and_scales_are_kept():
     pd.testing.assert_series_equal(fh.clusters(d, "ward.D2", h=3e200), expected)
 
 
+@pytest.mark.parametrize("more", [{"members": 100.0 ** (np.arange(40) % 3)}, {"connectivity": "adjacent"}])
+def test_members_and_connectivity_mean_what_they_do_in_hclust(more):
+    frame = pd.DataFrame(table("small"))
+    tree = fh.hclust(frame, "average", **more)
+    assert not np.array_equal(tree.height, fh.hclust(frame, "average").height)
+    for cut in ({"k": 12}, *({"h": h} for h in tree.height)):
+        pd.testing.assert_series_equal(fh.clusters(frame, "average", **more, **cut), tree.cut(**cut))
+
+
+@pytest.mark.parametrize("metric", [None, max])
+@pytest.mark.parametrize("name", ["connectivity", "members", "engine", "optimal_ordering"])
+def test_explain_says_what_it_does_not_cover(name, metric):
+    with pytest.raises(ValueError, match=f"explain does not cover {name}="):
+        fh.explain(table("small"), "average", metric, **{name: True})
+
+
+def test_explain_takes_the_text_that_a_metric_function_would():
+    assert fh.explain(np.array([["a"], ["b"]]), "average", max, connectivity=None).strategy == "small square"
+
+
 @pytest.mark.parametrize("cut", [{}, {"k": 2, "h": 1}, {"k": 0}, {"k": 2.5}, {"k": 41}, {"k": [2, 3]}, {"h": np.nan}])
 def test_a_cut_that_means_nothing_is_refused(cut):
     with pytest.raises(ValueError, match=r"k|h must"):

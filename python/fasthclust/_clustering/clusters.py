@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from fasthclust import _core
-from fasthclust._clustering.linkage import agglomerate, clustering
+from fasthclust._clustering.hclust import hclust
+from fasthclust._clustering.linkage import clustering
 from fasthclust._clustering.methods import r_method
 from fasthclust._control import Progress, thread_count
 from fasthclust._distances import Metric, as_source
 from fasthclust._engines import check_engine, opened
-from fasthclust._input import Axis, as_floats, chosen_matrix, per_observation
-from fasthclust._tree import Tree
+from fasthclust._input import Axis, annotation, as_floats, chosen_matrix, per_observation
 
 
 def clusters(
@@ -26,9 +26,12 @@ def clusters(
     h: float | None = None,
     of: Axis = "rows",
     scale: bool = False,
+    members: Any = None,
     label_column: Any = None,
     layer: str | None = None,
     use_rep: str | None = None,
+    connectivity: Any = None,
+    absent: float | None = None,
     engine: Any = None,
     threads: int | None = None,
     progress: Progress = None,
@@ -40,8 +43,10 @@ def clusters(
 
     Parameters
     ----------
-    data, method, metric, of, scale, label_column, layer, use_rep, engine, threads, progress, **options
+    data, method, metric, of, scale, label_column, layer, use_rep, absent, engine, threads, progress, **options
         As for `hclust`.
+    members, connectivity
+        As for `hclust`. With either, the whole tree is built.
     k : int, optional
         The number of clusters.
     h : float, optional
@@ -60,8 +65,9 @@ def clusters(
     array([1, 2, 1, 3])
     """
     data = chosen_matrix(data, layer, use_rep)
+    members = annotation(data, members, of, "members")
     chosen = r_method(method)
-    check_engine(engine)
+    check_engine(engine, connectivity)
     if (k is None) == (h is None):
         raise ValueError("Give either k, a number of clusters, or h, a height.")
     source = as_source(
@@ -71,15 +77,23 @@ def clusters(
         scale=scale,
         label_column=label_column,
         method=chosen.name,
-        options=options,
+        options={**options, "absent": absent},
         threads=threads,
         progress=progress,
     )
     merges, height = cut_limits(source.size, k, h)
+    if members is not None or connectivity is not None or (h is not None and chosen.name in ("centroid", "median")):
+        tree = hclust(
+            source,
+            method,
+            members=members,
+            connectivity=connectivity,
+            engine=engine,
+            threads=threads,
+            progress=progress,
+        )
+        return tree.cut(k, h, threads=threads)
     core_method = chosen.on_observations if source.table else chosen.on_dissimilarities
-    if h is not None and chosen.name in ("centroid", "median"):
-        Z = agglomerate(source, core_method, r_ties=True, engine=engine, threads=threads, progress=progress)
-        return Tree(Z, source.labels).cut(h=height, threads=threads)
     with opened(engine) as ready, clustering(source, progress) as (native, report):
         numbers = _core.clusters(native, core_method, merges, height, thread_count(threads), report, engine=ready)
     return per_observation(numbers, source.labels, "cluster")

@@ -9,11 +9,20 @@ from fasthclust import _core
 from fasthclust._clustering.clusters import cut_limits
 from fasthclust._clustering.linkage import check_metric_suits
 from fasthclust._clustering.methods import METHODS, check_method, r_method
+from fasthclust._control import thread_count
 from fasthclust._distances import Metric, as_source
-from fasthclust._input import Axis, as_table, chosen_matrix
+from fasthclust._distances.tables import by_name, table_for
+from fasthclust._input import Axis, chosen_matrix
 
 _FOR_SPARSE_INPUT = ("listed pairs", "chain over an inverted index")
 _WITHOUT_INDEX = ("small square", "two passes", "connected components", "row pool", *_FOR_SPARSE_INPUT)
+_NOT_COVERED = {
+    "connectivity": "That always merges along the edges, and its memory grows with their number.",
+    "members": "With it, a clustering may need memory for all the distances.",
+    "engine": "Leave it out to see what the call needs on this machine.",
+    "optimal_ordering": "That adds 4 to 8 bytes times the square of the number of observations.",
+    "progress": "Leave it out: it changes nothing in the clustering.",
+}
 
 
 @dataclass(frozen=True)
@@ -74,6 +83,7 @@ def explain(
     label_column: Any = None,
     layer: str | None = None,
     use_rep: str | None = None,
+    absent: float | None = None,
     threads: int | None = None,
     **options: Any,
 ) -> Explanation:
@@ -81,8 +91,9 @@ def explain(
 
     Parameters
     ----------
-    data, method, metric, of, scale, label_column, layer, use_rep, threads, **options
-        As for the function that is explained.
+    data, method, metric, of, scale, label_column, layer, use_rep, absent, threads, **options
+        As for the function that is explained. A call with `connectivity`, `members`, `engine` or `optimal_ordering`
+        cannot be explained.
     function : {"linkage", "hclust", "clusters"}, optional
         By default it is `linkage`, unless an argument belongs to one of the others.
     k, h
@@ -101,6 +112,9 @@ def explain(
     ('nearest-neighbour chain', 'k-d tree', True)
     """
     data = chosen_matrix(data, layer, use_rep)
+    for name, instead in _NOT_COVERED.items():
+        if (given := options.pop(name, None)) is not None and given is not False:
+            raise ValueError(f"explain does not cover {name}=. {instead}")
     is_cut = k is not None or h is not None
     needs_r = is_cut or of != "rows" or scale or label_column is not None
     function = function or ("clusters" if is_cut else "hclust" if needs_r or method not in METHODS else "linkage")
@@ -116,8 +130,18 @@ def explain(
         check_method(method)
 
     native: _core.Dissimilarities | int
-    if callable(metric):  # It would be called for every pair, and the results stored.
-        native = size = len(as_table(data, of=of, scale=scale, label_column=label_column).values)
+    if callable(by_name(metric)) and absent is None:  # It would be called for every pair, and the results stored.
+        table = table_for(
+            metric,
+            data,
+            thread_count(threads),
+            like_r=like_r,
+            has_options=bool(options),
+            of=of,
+            scale=scale,
+            label_column=label_column,
+        )
+        native = size = len(table.values)
         has_table, stored_bytes = True, 4 * size * (size - 1)
     else:
         source = as_source(
@@ -128,7 +152,7 @@ def explain(
             label_column=label_column,
             like_r=like_r,
             method=chosen.name if chosen else method,
-            options=options,
+            options={**options, "absent": absent},
             threads=threads,
         )
         native, size, has_table, stored_bytes = source.native, source.size, source.table is not None, 0
