@@ -8,7 +8,7 @@ import sys
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from reader import chosen_column, command_line, read_study, save
+from study import chosen_column, command_line, read_study, save
 
 import fasthclust as fh
 

@@ -5,10 +5,10 @@ Without arguments it runs on simulated expression, mutation and copy-number tabl
 
 import numpy as np
 import pandas as pd
-from reader import chosen_column, command_line, read_study, require_complete, save
 from sklearn.cluster import KMeans
 from sklearn.decomposition import NMF, PCA, FactorAnalysis
 from sklearn.metrics import adjusted_rand_score
+from study import chosen_column, command_line, read_study, require_complete, save
 
 import fasthclust as fh
 

@@ -9,7 +9,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from pydeseq2.dds import DeseqDataSet
-from reader import chosen_column, command_line, read_study, require_complete, save
+from study import chosen_column, command_line, read_study, require_complete, save
 
 import fasthclust as fh
 

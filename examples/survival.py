@@ -8,8 +8,8 @@ import sys
 
 import matplotlib.pyplot as plt
 import pandas as pd
-from reader import chosen_column, command_line, most_variable, read_study, save
 from statsmodels.duration.survfunc import SurvfuncRight, survdiff
+from study import chosen_column, command_line, most_variable, read_study, save
 
 import fasthclust as fh
 

@@ -1,7 +1,5 @@
 """The analyses in examples/, on their own data and on a user's files."""
 
-import gzip
-import importlib
 import re
 import runpy
 import sys
@@ -13,17 +11,12 @@ import pytest
 from figure_checks import close_figures  # noqa: F401
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
-TABLE = "gene,a,b\ng1,1.5,2\ng2,NA,-4\n"
 
 
 @pytest.fixture
-def reader(monkeypatch):
+def run(monkeypatch, tmp_path, capsys):
     monkeypatch.syspath_prepend(EXAMPLES)
-    return importlib.import_module("reader")
 
-
-@pytest.fixture
-def run(reader, monkeypatch, tmp_path, capsys):
     def run(name, *arguments):
         monkeypatch.setattr(sys, "argv", [name, *map(str, arguments), "--out", str(tmp_path / "figures")])
         runpy.run_path(str(EXAMPLES / f"{name}.py"), run_name="__main__")
@@ -100,35 +93,3 @@ def test_the_user_is_asked_for_what_is_ambiguous(run, files):
         run("survival", *files, "--column", "months", "--event", "plate")
     with pytest.raises(SystemExit, match="and --samples"):
         run("tissues", files[0])
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        TABLE.replace(",", "\t"),
-        TABLE.replace(",", ";").replace("\n", "\r\n"),
-        "\ufeff" + TABLE.replace(",", " , "),
-        "Expression\n\n" + TABLE + ",,\n",
-        '"a","b"\n"g1",1.5,2\n"g2",,-4\n',
-    ],
-)
-def test_tables_read_the_same_however_they_were_saved(reader, tmp_path, text):
-    (path := tmp_path / "table.gz").write_bytes(gzip.compress(text.encode()))
-    expected = pd.DataFrame({"a": [1.5, np.nan], "b": [2.0, -4]}, ["g1", "g2"])
-    pd.testing.assert_frame_equal(reader.read_table(path), expected, check_names=False, check_index_type=False)
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("gene;a;b\ng1;1,5;2\n", r"'1,5' \(row 'g1', column 'a'\).*--decimal"),
-        (TABLE + "g3,1\n", "line 4 has 2 cells"),
-        (TABLE + "Total,1.5,-2\n", "row of totals"),
-        (TABLE.replace(",b", ",a"), "'a' more than once"),
-        ("", "needs a header"),
-    ],
-)
-def test_a_doubtful_table_is_refused(reader, tmp_path, text, message):
-    (path := tmp_path / "table.csv").write_text(text)
-    with pytest.raises(SystemExit, match=message):
-        reader.read_table(path)

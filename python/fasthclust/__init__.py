@@ -10,6 +10,9 @@ __version__ = "0.1.0"
 
 # Each public name and its module, which is imported on first use. A submodule is its own home.
 _HOMES: dict[str, str] = {
+    # Files
+    "read_table": "_files",
+    "read_distances": "_files",
     # Distances and clustering
     "Distances": "_distances",
     "dist": "_distances",
@@ -69,6 +72,10 @@ _HOMES: dict[str, str] = {
 
 if TYPE_CHECKING:  # the same names, for editors and type checkers
     # isort: off
+    # Files
+    from fasthclust._files import read_distances as read_distances
+    from fasthclust._files import read_table as read_table
+
     # Distances and clustering
     from fasthclust import fastcluster as fastcluster
     from fasthclust import sklearn as sklearn
