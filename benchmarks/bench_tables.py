@@ -1,5 +1,7 @@
 """`hclust`, `dist` and the estimator on data frames."""
 
+from functools import partial
+
 import fastcluster
 import pandas as pd
 import polars as pl
@@ -21,6 +23,12 @@ R_METHODS = {
 
 def frame(library, table, n, d):
     return library.DataFrame(table(n, d))
+
+
+def mixed(n, d):
+    """Half of the columns are numbers, and half are categories."""
+    table = pd.DataFrame(expression(n, d))
+    return pd.concat([table.iloc[:, ::2], table.iloc[:, 1::2].round().astype("category")], axis=1)
 
 
 def _hclust(method):
@@ -65,6 +73,11 @@ test_hclust = as_test(
 test_missing_values = as_test(
     Race(f"dist {kind}, 2% missing, {n} x 100", (with_gaps, n, 100), _correlations(kind))
     for kind, n in (("pearson", 5000), ("spearman", 600))
+)
+
+test_metrics_of_r = as_test(
+    Race(f"dist {metric}, 5000 x 40", (table, 5000, 40), {"fasthclust": partial(fh.dist, metric=metric)})
+    for metric, table in (("bicor", expression), ("gower", mixed))
 )
 
 test_estimator = as_test(
