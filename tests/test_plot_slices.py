@@ -197,3 +197,8 @@ def test_a_thin_chart_has_two_numbers_on_its_axis():
     table = np.tile(np.linspace(2, 14, 9)[:, None], 4)
     result = fh.plot.heatmap(table, col_boxes={"all": True}, figure_size=("89mm", "70mm"), font_size=6)
     assert len(result.axes["col_boxes[all]"].get_yticks()) >= 2
+
+
+def test_tables_share_italics_although_one_has_no_labels():
+    result = fh.plot.heatmaps({"a": TABLE, "b": TABLE}, each={"a": {"col_labels": False}}, col_italic=True)
+    assert {label.get_style() for label in result["b"].axes["heatmap"].get_xticklabels()} == {"italic"}

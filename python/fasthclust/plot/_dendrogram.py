@@ -13,7 +13,7 @@ from fasthclust.plot._model.colors import Palette, Palettes, color_variable, col
 from fasthclust.plot._model.cuts import cut_tree, given_clusters, refuse_idle_palettes
 from fasthclust.plot._model.figure_colors import FigureColors
 from fasthclust.plot._model.geometry import skeleton
-from fasthclust.plot._model.names import read_names
+from fasthclust.plot._model.names import read_names, refuse_idle_italics
 from fasthclust.plot._model.scene import Scene, read_node_text
 from fasthclust.plot._print.circular import draw_circular
 from fasthclust.plot._print.labels import MOST_BY_DEFAULT, leaf_labels
@@ -126,6 +126,7 @@ def dendrogram(
     if truncate is not None and (not hasattr(truncate, "__index__") or truncate < 2):
         raise ValueError(f"truncate must be a whole number of clusters, 2 or more, not {truncate!r}.")
     setup = read_setup(size, figure_size, font_size, legend, ax, figure)
+    refuse_idle_italics([labels] if italic else [])
     refuse_idle_palettes(color_by, palette, any(cut is not None for cut in (k, h, clusters)), cluster_palette)
 
     colors = FigureColors()

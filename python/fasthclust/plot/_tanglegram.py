@@ -14,7 +14,7 @@ from fasthclust._tree import TreeLike, as_tree, entanglement, match_leaves
 from fasthclust.plot._model.colors import Palette, color_variable
 from fasthclust.plot._model.cuts import Cut, cut_tree, refuse_idle_palettes
 from fasthclust.plot._model.lengths import inches
-from fasthclust.plot._model.names import one_line, read_names
+from fasthclust.plot._model.names import one_line, read_names, refuse_idle_italics
 from fasthclust.plot._model.pairing import Half, recolored, shared_subtrees
 from fasthclust.plot._model.palettes import category_colors, cluster_colors
 from fasthclust.plot._print.height_axis import how_made
@@ -89,6 +89,7 @@ def tanglegram(
     if tree_size is not None and setup.size[0] is not None:
         raise ValueError("Give the width of the trees either in size or as tree_size.")
     width = setup.size[0] if tree_size is None else inches(tree_size, "tree_size", may_be_zero=True)
+    refuse_idle_italics([labels] if italic else [])
     refuse_idle_palettes(color_by, palette, k is not None, cluster_palette)
     if not untangle and (threads is not None or progress):
         raise ValueError("threads and progress have no effect with untangle=False. Omit them.")

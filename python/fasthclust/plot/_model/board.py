@@ -18,7 +18,7 @@ from fasthclust.plot._model.colors import Key, Scale, distinct_keys
 from fasthclust.plot._model.cuts import branch_keys
 from fasthclust.plot._model.figure_colors import FigureColors
 from fasthclust.plot._model.lengths import inches
-from fasthclust.plot._model.names import Names, one_line, read_names
+from fasthclust.plot._model.names import Names, one_line, read_names, refuse_idle_italics
 from fasthclust.plot._model.value_scale import value_key, value_scale
 
 MOST_LABELS = 130
@@ -169,6 +169,8 @@ def _refuse_idle_arguments(tables: Sequence[Arguments]) -> None:
             raise ValueError(f"{prefix}tree_size has no effect, because this axis has no tree. Omit it.")
     if not any(request.is_clustered for _, request in axes) and (idle := _says_how(tables[0])):
         raise ValueError(f"{idle[0]} has no effect, because neither axis is clustered here. Omit it.")
+    for prefix in ("row_", "col_"):
+        refuse_idle_italics([each[f"{prefix}labels"] for each in tables if each[f"{prefix}italic"]], prefix)
     if not tables[0]["legend"] and any(each["value_label"] is not None for each in tables):
         raise ValueError("value_label has no effect, because legend=False hides the colour bar. Omit one of them.")
     cuts = [

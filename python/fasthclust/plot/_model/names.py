@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,8 +40,6 @@ def read_names(choice: Any, labels: Labels, count: int, most: int, what: str, it
     """
     names = label_list(labels, count)
     if choice is None or isinstance(choice, bool | np.bool_):
-        if italic and choice is not None and not choice:
-            raise ValueError(f"{what.replace('labels', 'italic')} has no effect with {what}=False. Omit one of them.")
         return Names(names, None if choice is None else np.full(count, choice), italic)
     if not hasattr(choice, "__len__") or getattr(choice, "ndim", 1) != 1:
         raise TypeError(f"{what} must be True, False, a list of labels, a mask or a dict of names, not {choice!r}.")
@@ -63,6 +61,12 @@ def read_names(choice: Any, labels: Labels, count: int, most: int, what: str, it
         )
     wanted = set(values)
     return Names(names, np.array([name in wanted for name in names]), italic)
+
+
+def refuse_idle_italics(choices: Sequence[Any], prefix: str = "") -> None:
+    """`choices` are the `labels=` arguments of all axes for which italics are asked."""
+    if choices and all(isinstance(choice, bool | np.bool_) and not choice for choice in choices):
+        raise ValueError(f"{prefix}italic has no effect with {prefix}labels=False. Omit one of them.")
 
 
 def _values(choice: Any) -> Any:
