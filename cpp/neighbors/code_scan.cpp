@@ -32,7 +32,7 @@ struct Sieve {
   }
 
   Strips strips(const Codes& codes, Index begin, Index end, bool gated) const {
-    Strips result{codes.full.layer(gated ? gates : nullptr), {}, begin, end};
+    Strips result{codes.full.layer(gated ? gates : nullptr), {}, begin, end, panel_width};
     if (columns.has_sketches()) result.sketch = codes.sketch.layer(gated ? sketch_gates : nullptr);
     if (!gated) return result;
     for (Layer* layer : {&result.full, &result.sketch}) {

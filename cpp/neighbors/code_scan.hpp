@@ -55,8 +55,8 @@ class LeastBounds {
 
 // Lists of one size, side by side. The code in place p of a table has list `slots[p]`, or p if there are no slots.
 struct BoundLists {
-  Candidate* heaps;
-  Index size;
+  Candidate* heaps = nullptr;
+  Index size = 0;
   const Id* slots = nullptr;
 
   Index slot(Index place) const { return slots == nullptr ? place : slots[place]; }
@@ -89,8 +89,8 @@ class CodeScan {
   CodeScan(const Centroids* centroids, Team& team) : centroids_(centroids), team_(team) {}
 
   struct Panels {
-    Index begin;
-    Index end;
+    Index begin = 0;
+    Index end = 0;
     Index every = 1;
   };
 

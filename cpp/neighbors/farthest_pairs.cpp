@@ -18,7 +18,7 @@ constexpr Index most_band_values = 1 << 20;
 
 // At most a strip's width of the members of one cluster.
 struct Piece {
-  Index cluster;
+  Index cluster = 0;
   std::span<const Members::Member> members;
 };
 
@@ -129,7 +129,7 @@ class FarthestPairs {
   struct Band {
     struct Strip {
       std::span<const Piece> pieces;
-      std::array<Index, strip_width> run_ends;
+      std::array<Index, strip_width> run_ends{};
     };
     std::vector<Strip> strips;
     FarTable table;

@@ -33,10 +33,10 @@ struct alignas(64) StripGates {
 };
 
 struct Layer {
-  const Word* words = nullptr;
-  Index length = 0;  // of a vector, in words
-  const StripHead* heads = nullptr;
-  const StripGates* gates = nullptr;
+  const Word* words;
+  Index length;  // of a vector, in words
+  const StripHead* heads;
+  const StripGates* gates;
 };
 
 // The vectors from `begin` up to `end`. If they have sketches, a pair must pass the gates of those first.
@@ -45,7 +45,7 @@ struct Strips {
   Layer sketch;
   Index begin;
   Index end;
-  Index step = panel_width;  // from one panel of columns to the next
+  Index step;  // from one panel of columns to the next
 };
 
 struct Hit {
