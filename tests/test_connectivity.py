@@ -121,6 +121,14 @@ def test_components_are_finished_first_and_near_ones_are_joined_first(method):
     assert method == "ward" or not tree.nodes.has_inversions
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_two_close_components_stay_apart_while_a_wide_one_is_whole(method):
+    x = [[0], [10], [100], [100.1], [100.5], [100.6]]
+    tree = fh.Tree(fh.linkage(x, method, connectivity=graph_of(6, [0, 2, 4], [1, 3, 5])))
+    assert tree.cut(k=3).tolist() == tree.cut(h=10).tolist() == [1, 1, 2, 2, 3, 3]
+    assert tree.cut(k=2).tolist() == [1, 1, 2, 2, 2, 2]
+
+
 def test_without_edges_ward_is_unconstrained():
     assert_allclose(fh.linkage(X, "ward", connectivity=np.eye(144)), fh.linkage(X, "ward"))
 

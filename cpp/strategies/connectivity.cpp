@@ -30,8 +30,7 @@ Id central_member(std::span<const Id> members, const Dissimilarities& source) {
   return members[std::ranges::min(sample, {}, total_distance)];
 }
 
-// Without an edge, two components have no cost. They are joined by single linkage of their central members, above all
-// the merges within them.
+// Without an edge, two components have no cost. They are joined by single linkage of their central members.
 void join_components(Merges& merges, const Components& components, const Dissimilarities& source, Team& team) {
   std::vector<Id> centres(components.count());
   team.for_each(components.count(), [&](Index c, int) { centres[c] = central_member(components.members(c), source); });
@@ -42,11 +41,16 @@ void join_components(Merges& merges, const Components& components, const Dissimi
     throw BadPair(centres[pair.first], centres[pair.second], pair.value);
   }
   rename(joins, centres);
-  if (!merges.empty()) {
-    const double floor = merges.back().height + std::abs(merges.back().height) * 0x1p-20;
-    for (Merge& join : joins) join.height = std::max(join.height, floor);
-  }
   append(merges, joins);
+}
+
+// Cuts go by height, so a join of components that lay below a merge within another would be made before it.
+void lift_joins(Merges& merges, Index joins) {
+  const auto within = std::span(merges).first(merges.size() - joins);
+  if (within.empty()) return;
+  const double highest = std::ranges::max(within, {}, &Merge::height).height;
+  const double floor = highest + std::abs(highest) * 0x1p-20;
+  for (Merge& join : std::span(merges).last(joins)) join.height = std::max(join.height, floor);
 }
 
 }  // namespace
@@ -71,6 +75,7 @@ ConnectedTree link_along_edges(const Dissimilarities& source, const Entries& gra
                                     : contract_edges(n, std::move(edges), rule, team);
     if (std::ssize(merges) < n - 1) join_components(merges, components, source, team);
   }
+  if (!bridge) lift_joins(merges, components.count() - 1);
   for (Merge& merge : merges) {
     merge.height = std::ldexp(merge.height, source.exponent());
     if (!std::isfinite(merge.height))
