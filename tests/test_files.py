@@ -95,7 +95,8 @@ def test_binary_formats(tmp_path):
     TABLE.to_excel(tmp_path / "t.xlsx", startrow=2, startcol=1)
     TABLE.to_parquet(tmp_path / "t.parquet")
     TABLE.reset_index().to_parquet(tmp_path / "plain.parquet", index=False)
-    anndata.AnnData(TABLE).write_h5ad(tmp_path / "t.h5ad")
+    with anndata.settings.override(allow_write_nullable_strings=True):
+        anndata.AnnData(TABLE).write_h5ad(tmp_path / "t.h5ad")
     for name in ("t.xlsx", "t.parquet", "plain.parquet", "t.h5ad"):
         assert_is_table(fh.read_table(tmp_path / name))
     np.save(tmp_path / "t.npy", TABLE)
@@ -266,6 +267,7 @@ def test_unlisted_pairs_and_pairs_in_both_directions(file):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("from,to,distance\n", "no values below the header"),
         ("6\n" + lines("lower"), "'6', for 5 rows"),
         ("5\n" + lines("square").replace("\t5.25", "", 1), "row 'NA' has 4 values"),
         (framed().to_csv().replace("5.25", "far", 1), r"'far' \(line 3, cell 4\)"),

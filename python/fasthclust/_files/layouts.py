@@ -53,6 +53,8 @@ def _read_pairs(grid: Grid, rows: list[Row], decimal: str) -> tuple[list[str], F
         raise ValueError(f"line {line} should have two names and a value.")
     recurs = any(name in cells[:2] for name in first[:2] for _, cells in rows[1:])
     has_header = not (recurs or is_number(first[2]) or first[2] in MISSING)
+    if has_header and len(rows) == 1:
+        raise ValueError(f"there are no values below the header, line {line}.")
     if has_header and not first[0]:
         raise ValueError(f"the first column has no name on line {line}. If it numbers the pairs, remove it.")
     columns = grid.columns(line - (not has_header), usual_width(rows), [0, 1], decimal)
