@@ -99,3 +99,14 @@ def test_explain_takes_the_text_that_a_metric_function_would():
 def test_a_cut_that_means_nothing_is_refused(cut):
     with pytest.raises(ValueError, match=r"k|h must"):
         fh.clusters(table("small"), **cut)
+
+
+@pytest.mark.parametrize("method", ["single", "complete", "average"])
+def test_rows_in_proportion_are_at_no_angle(method):
+    x = np.random.default_rng(32).random((1700, 3))
+    x = np.vstack([x, 3 * x])
+    assert fh.explain(x, method, "cosine", function="hclust").index
+    tree = fh.hclust(x, method, "cosine")
+    assert tree.cut(h=0).max() == 1700
+    for h in (0, *tree.height[1750::400]):
+        assert_array_equal(fh.clusters(x, method, "cosine", h=h), tree.cut(h=h))

@@ -113,6 +113,32 @@ def test_a_strategy_that_declines_says_why_and_the_next_takes_over():
     assert_array_equal(Z, scipy_linkage(x, "centroid"))
 
 
+def test_many_copies_of_one_point_leave_the_heap_for_closest_pairs():
+    rng = np.random.default_rng(33)
+    x = rng.normal(size=(3000, 2)) * (rng.random((3000, 1)) < 0.5)
+    Z, strategy = traced(x, "centroid")
+    assert strategy == "closest pairs"
+    assert_same_tree(Z, scipy_linkage(x, "centroid"))
+
+
+@pytest.mark.parametrize(("share", "expected"), [(0.2, "closest pairs"), (0.6, "row pool")])
+def test_a_dense_clump_never_stores_the_matrix_of_all_the_rest(share, expected):
+    rng = np.random.default_rng(34)
+    x = rng.normal(size=(6000, 2)) * np.where(rng.random((6000, 1)) < share, 1e-4, 1)
+    Z, strategy = traced(x, "average", r_ties=True)
+    assert strategy == expected
+    assert_same_tree(Z, forced("row pool", x, "average", r_ties=True))
+
+
+@pytest.mark.parametrize("method", ["centroid", "median"])
+@pytest.mark.parametrize("r_ties", [False, True])
+def test_a_hub_that_takes_one_point_after_another_keeps_its_list(method, r_ties):
+    x = np.random.default_rng(35).normal(size=(2500, 60))
+    Z = forced("closest pairs", x, method, r_ties=r_ties, index="candidate lists")
+    assert Z[-100, 3] > 2000
+    assert_same_tree(Z, forced("row pool", x, method, r_ties=r_ties))
+
+
 @pytest.mark.parametrize("strategy", ["small square", "row pool"])
 @pytest.mark.parametrize("shape", ["blobs", *TIED])
 def test_rows_give_scipys_bits(strategy, shape):

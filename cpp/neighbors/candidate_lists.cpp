@@ -7,6 +7,12 @@
 namespace fasthclust {
 namespace {
 
+// With many features, centroid linkage grows one cluster by a point at a time. From this size on it moves so little
+// that a long list serves for many merges.
+constexpr double least_hub_size = 400;
+constexpr Index hub_list_factor = 32;
+constexpr Index most_births_to_list = 32;
+
 // Gathers what several candidates say about each cluster. Each thread has one, which is never shrunk.
 template <class Note>
 class Notes {
@@ -36,12 +42,12 @@ class Notes {
 
 }  // namespace
 
-// Sorts by insertion, as nearly all are in place. What falls off lowers the floor.
-void CandidateLists::List::tidy(Index most) {
+// Sorts, by insertion if few are out of place. What falls off lowers the floor.
+void CandidateLists::List::tidy(Index most, Index out_of_place) {
   const auto before = [](const Candidate& a, const Candidate& b) {
     return Neighbor{a.id, a.bound} < Neighbor{b.id, b.bound};
   };
-  if (candidates.size() > 64) std::ranges::sort(candidates, before);
+  if (out_of_place > 32) std::ranges::sort(candidates, before);
   for (std::size_t k = 1; k < candidates.size(); ++k) {
     const Candidate moving = candidates[k];
     std::size_t place = k;
@@ -96,7 +102,7 @@ void CandidateLists::update(Id x) {
     if (rule_ == Update::average) bound = (parts.sum + (unlisted > 0 ? unlisted * list.floor : 0)) / size;
     if (bound < list.floor) list.candidates.push_back(candidate(heir, bound * (1 - rounding)));
   }
-  if (!heirs.entries().empty()) list.tidy(count());
+  if (!heirs.entries().empty()) list.tidy(count(), std::ssize(heirs.entries()));
 }
 
 // Replaces bounds by dissimilarities, from the least on, until the next bound is clearly worse than the best.
@@ -105,21 +111,28 @@ void CandidateLists::recall(Id x) {
   List& list = lists_[x];
   Nearest best;
   Index needed = 0;
-  bool changed = false;
+  Index changed = 0;
+  // A hub's bounds all change at each merge, so its list is not kept sorted. The least bound goes first.
+  const bool sorted = !is_hub(x);
+  if (!sorted && !list.candidates.empty()) {
+    std::iter_swap(list.candidates.begin(), std::ranges::min_element(list.candidates, {}, &Candidate::bound));
+  }
   for (Candidate& next : list.candidates) {
-    if (next.bound > best.limit()) break;
+    if (next.bound > best.limit()) {
+      if (sorted) break;
+      continue;
+    }
     if (!next.exact) {
       // Giving up on a candidate just beyond the best would leave a bound that helps only once.
       const double limit = 1.1 * best.limit();
       next.bound = centroids_.distance(x, next.id, limit);
       next.exact = next.bound <= limit || centroids_.is_closed_form();
-      changed = true;
+      ++changed;
     }
     needed += Index{next.bound <= best.limit()};
     best.consider({next.id, next.bound});
   }
-  const Index most = std::max(2 * length_, best.tied ? 2 * needed : 0);
-  if (changed) list.tidy(most);
+  if (changed > 0 && sorted) list.tidy(std::max(2 * length_, best.tied ? 2 * needed : 0), changed);
   if (std::ssize(list.candidates) < static_cast<Index>(list.candidates.capacity()) / 4) list.candidates.shrink_to_fit();
   accept(x, best.limit() < list.floor ? best : Nearest{std::min(best.distance, list.floor)});
 }
@@ -133,7 +146,9 @@ void CandidateLists::recall(std::span<const Id> batch) {
 // Where the bounds were too coarse to prove a neighbour, asks again for more.
 void CandidateLists::search(std::span<const Id> batch) {
   std::vector<Id> queries(batch.begin(), batch.end());
-  for (Index length = std::exchange(first_length_, length_); !queries.empty(); length *= 4) {
+  const bool hub = batch.size() == 1 && is_hub(batch[0]);
+  for (Index length = std::exchange(first_length_, length_) * (hub ? hub_list_factor : 1); !queries.empty();
+       length *= 4) {
     batch_search_->search(queries, length, [&](Id x, std::span<const Neighbor> found, double floor) {
       List& list = lists_[x];
       list.floor = centroids_.bound_from(floor);
@@ -141,7 +156,8 @@ void CandidateLists::search(std::span<const Id> batch) {
       std::ranges::transform(found, list.candidates.begin(), [&](const Neighbor& neighbor) {
         return candidate(neighbor.id, centroids_.bound_from(neighbor.distance));
       });
-      list.tidy(length);
+      list.births_seen = std::ssize(births_);
+      list.tidy(length, std::ssize(found));
       recall(x);
     });
     std::erase_if(queries, [&](Id x) {
@@ -152,22 +168,46 @@ void CandidateLists::search(std::span<const Id> batch) {
 
 void CandidateLists::within(Id x, double limit, std::vector<Neighbor>& found) {
   for (const Candidate& next : lists_[x].candidates) {
-    if (next.bound > limit) return;
-    found.push_back({next.id, next.bound});
+    if (next.bound <= limit) found.push_back({next.id, next.bound});
   }
+}
+
+bool CandidateLists::is_hub(Id x) const {
+  return rule_ == Update::linear_centroid && centroids_.size(x) >= least_hub_size;
+}
+
+// A new cluster has to answer for all the others. A hub can do so from its old list: nothing is nearer than the height
+// to the part that it took in, and the few clusters that are younger than the list join it without a bound.
+void CandidateLists::follow_hub(const Merge& merge, const Join& join) {
+  lists_[merge.a] = {};
+  List& list = lists_[merge.b];
+  const auto born = std::span(births_).subspan(list.births_seen);
+  if (!is_hub(merge.b) || std::ssize(born) > most_births_to_list || list.floor == 0) {
+    list = {};
+  } else {
+    const auto lowered = [&](double bound) {
+      return (1 - rounding) * updated<Update::linear_centroid>(join.height * (1 - 4 * rounding), bound, 1.0, join);
+    };
+    for (Candidate& other : list.candidates) other = {lowered(other.bound), other.id, other.size, false};
+    list.floor = lowered(list.floor);
+    for (const Id young : born) {
+      if (young == merge.b || !heirs_.is_root(young)) continue;
+      std::erase_if(list.candidates, [&](const Candidate& other) { return other.id == young; });
+      list.candidates.insert(list.candidates.begin(), candidate(young, 0));
+    }
+  }
+  births_.push_back(merge.b);
+  list.births_seen = std::ssize(births_);
 }
 
 // Lance and Williams's rules are monotone, so they turn bounds for the parts into bounds for the whole.
 void CandidateLists::merge_lists(const Merge& merge, const Join& join) {
   using Pair = std::array<double, 2>;
+  if (!is_reducible(rule_)) return follow_hub(merge, join);
   update(merge.a);
   update(merge.b);
   const List gone = std::exchange(lists_[merge.a], {});
   List& list = lists_[merge.b];
-  if (!is_reducible(rule_)) {
-    list = {};
-    return;
-  }
   const Pair floors{gone.floor, list.floor};
   auto& others = Notes<Pair>::fresh(count());
   for (const Candidate& other : list.candidates) others.about(other.id, floors)[1] = other.bound;
@@ -183,7 +223,7 @@ void CandidateLists::merge_lists(const Merge& merge, const Join& join) {
     const double least = bound(parts, centroids_.size(id));
     if (least < list.floor) list.candidates.push_back(candidate(id, least));
   }
-  list.tidy(2 * length_);
+  list.tidy(2 * length_, std::ssize(list.candidates));
 }
 
 void CandidateLists::merge(std::span<const Merge> merges) {

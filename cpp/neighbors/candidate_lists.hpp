@@ -33,13 +33,16 @@ class CandidateLists final : public Neighborhood {
   struct List {
     std::vector<Candidate> candidates;  // by rising bound, all below the floor
     double floor = 0;
+    Index births_seen = 0;  // the merges before its last search
 
-    void tidy(Index most);
+    void tidy(Index most, Index out_of_place);
   };
 
   Candidate candidate(Id id, double bound) const { return {bound, id, static_cast<Id>(centroids_.size(id)), false}; }
   void update(Id x);
   void recall(Id x);
+  bool is_hub(Id x) const;
+  void follow_hub(const Merge& merge, const Join& join);
   void merge_lists(const Merge& merge, const Join& join);
 
   Centroids& centroids_;
@@ -50,6 +53,7 @@ class CandidateLists final : public Neighborhood {
   Update rule_;
   std::vector<List> lists_;
   UnionFind heirs_;
+  std::vector<Id> births_;  // the cluster that each merge kept, where the rule is not reducible
 };
 
 }  // namespace fasthclust

@@ -67,7 +67,8 @@ void PointSpace::search_all() {
 
 void PointSpace::merge(std::span<Merge> merges) {
   for (Merge& merge : merges) {
-    if (centroids_ && centroids_->size(merge.a) > centroids_->size(merge.b)) std::swap(merge.a, merge.b);
+    const auto rank = [&](Id x) { return std::pair(centroids_->size(x), x); };
+    if (centroids_ && rank(merge.a) > rank(merge.b)) std::swap(merge.a, merge.b);
     if (counts_.empty()) continue;
     inner_pairs_ += Index{counts_[merge.a]} * counts_[merge.b];
     counts_[merge.b] += counts_[merge.a];

@@ -58,6 +58,7 @@ class PointSpace {
   void merge_copies(Id x);
 
   bool is_ready_to_contract() const;
+  bool would_store_matrix() const { return live_ <= settings_.most_stored; }
 
   // Replaces the neighbourhood by the one returned.
   PoolNeighborhood& contract();

@@ -18,7 +18,7 @@ Outcome run(const Job& job, Team& team) {
   ChainRows rows(peer.space);
   Merges merges = nearest_neighbor_chain(rows);
   if (!peer.space.has_given_up()) peer.space.settle_heights(merges, true);
-  if (peer.space.has_given_up()) return ties_too_dense;
+  if (peer.space.has_given_up()) return peer.why_given_up();
   return merges;
 }
 

@@ -14,11 +14,6 @@ Reason cannot(const Job& job) {
   return lacks_points(job);
 }
 
-Reason should_not(const Job& job) {
-  const bool heap_came_first = job.keeps_peer_order && !job.follows_r && index_for(job) == SpatialIndex::kd_tree;
-  return heap_came_first ? "with few features, the heap of neighbours does the same" : has_too_few_points(job);
-}
-
 // Where the zeros stand in SciPy's heap does not depend on the other keys. Each copy merges into the next.
 Merges copies_as_scipy(const DistinctPoints& distinct, Index n) {
   IndexedHeap<bool> heap(n - 1, [&](Id row) { return distinct.copy_after(row) == no_id; });
@@ -38,13 +33,13 @@ Outcome run(const Job& job, Team& team) {
   peer.points.search_all();
   const bool finished = merge_closest_pairs(peer.space, on_tie, job.cut, merges);
   if (finished) peer.space.settle_heights(merges, false);
-  if (peer.space.has_given_up()) return ties_too_dense;
+  if (peer.space.has_given_up()) return peer.why_given_up();
   if (!finished) return "two pairs are equally close, and only SciPy's own heap can order them";
   return merges;
 }
 
 }  // namespace
 
-const Strategy closest_pairs_strategy{"closest pairs", cannot, should_not, point_space_bytes, run};
+const Strategy closest_pairs_strategy{"closest pairs", cannot, has_too_few_points, point_space_bytes, run};
 
 }  // namespace fasthclust

@@ -22,7 +22,7 @@ Outcome run(const Job& job, Team& team) {
   HeapRows rows(peer.space);
   Merges merges = lazy_greedy(rows);
   if (!peer.space.has_given_up()) peer.space.settle_heights(merges, false);
-  if (peer.space.has_given_up()) return ties_too_dense;
+  if (peer.space.has_given_up()) return peer.why_given_up();
   return merges;
 }
 

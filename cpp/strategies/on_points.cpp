@@ -14,9 +14,8 @@ bool has_closed_form(const Job& job, const Embedding& points) {
 PointSpace::Settings settings_for(const Job& job) {
   const Embedding points = job.source.embedding().value();
   PointSpace::Settings settings{.rule = job.rule, .closed_form = has_closed_form(job, points), .index = index_for(job)};
-  settings.first_list_length = job.rule == Update::single ? thresholds::list_length_for_single
-                               : is_reducible(job.rule)   ? thresholds::list_length
-                                                          : thresholds::list_length_without_reducibility;
+  settings.first_list_length =
+      job.rule == Update::single ? thresholds::list_length_for_single : thresholds::list_length;
   settings.list_length = settings.closed_form ? settings.first_list_length : thresholds::later_list_length_for_sets;
   const bool in_tree = settings.index == SpatialIndex::kd_tree;
   const bool prunes = in_tree && job.rule == Update::complete &&
@@ -24,8 +23,8 @@ PointSpace::Settings settings_for(const Job& job) {
   if (!settings.closed_form && !prunes) {
     settings.contracted_size =
         thresholds::contracted_size(job.n, points.features, in_tree, job.rule == Update::complete);
-    settings.contracted_share = thresholds::contracted_share;
-    settings.most_stored = thresholds::most_stored_clusters;
+    settings.contracted_share = thresholds::contracted_share(in_tree);
+    settings.most_stored = std::max(settings.contracted_size, std::min(job.n, thresholds::fewest_stored_clusters));
   }
   return settings;
 }
@@ -77,7 +76,7 @@ Reason has_too_few_points(const Job& job) {
 
 double point_space_bytes(const Job& job) {
   const PointSpace::Settings settings = settings_for(job);
-  const Index clusters = settings.contracted_size;
+  const Index clusters = settings.most_stored;
   const double contracted = sizeof(double) * static_cast<double>(pair_count(clusters)) + RowPool::most_bytes(clusters);
   return index_bytes(job, settings) + contracted;
 }

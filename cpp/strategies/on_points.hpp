@@ -22,6 +22,11 @@ PointSpace make_point_space(const Job& job, PointSpace::Copies copies, Team& tea
 struct PeerPoints {
   PeerPoints(const Job& job, PointSpace::Copies copies, bool replays, Team& team);
 
+  Reason why_given_up() const {
+    return space.has_outgrown_index() ? "a few clusters grew very large while most points were still alone"
+                                      : ties_too_dense;
+  }
+
   PointSpace points;
   CheckedView view;
   Replay replay;

@@ -24,14 +24,21 @@ Reason objection(const Strategy& strategy, const Job& job) {
   return job.options.strategy == strategy.name ? strategy.cannot(job) : "another strategy was asked for";
 }
 
+// An index works on the gaps between unit vectors, and the source on their products, which round in steps of 2^-53.
+double rounding_of_angles(const Dissimilarities& source) {
+  const auto points = source.embedding();
+  return points && points->form == Embedding::Form::half ? 0x1p-53 * static_cast<double>(2 * points->features + 32) : 0;
+}
+
 Merges in_callers_units(Merges merges, const Job& job) {
   const int exponent = job.source.exponent();
   // In R's order, rounding can put a merge an ulp below the one before, and then no height would cut the tree.
   for (Index m = 1; is_reducible(job.rule) && m < std::ssize(merges); ++m) {
     merges[m].height = std::max(merges[m].height, merges[m - 1].height);
   }
+  const bool on_angles = rounding_of_angles(job.source) > 0 && !job.squares;
   for (Merge& merge : merges) {
-    const double restored = job.view.restore(merge.height);
+    const double restored = on_angles && merge.height < 0x1p-54 ? 0 : job.view.restore(merge.height);
     merge.height = exponent != 0 ? std::ldexp(restored, exponent) : restored;
     if (!std::isfinite(merge.height) || (merge.height == 0) != (restored == 0)) {
       throw std::overflow_error("a merge height lies beyond the range of float64; rescale the data");
@@ -71,7 +78,8 @@ Job::Job(const CheckedView& view, const Options& options)
       view(view.squaring(follows_r && squares)),
       cut(options.cut) {
   if (cut.height == infinity) return;
-  cut.height = widened(widened(this->view.converted(std::ldexp(cut.height, -source.exponent()))));
+  cut.height =
+      widened(widened(this->view.converted(std::ldexp(cut.height, -source.exponent()) + rounding_of_angles(source))));
 }
 
 Merges cluster(const Dissimilarities& source, const Options& options, Team& team, std::vector<Step>* steps) {

@@ -59,19 +59,23 @@ inline Index fewest_rows_for_lists(Index features, bool closed_form) {
   return std::max<Index>(closed_form ? 3000 : 6000, features);
 }
 
-inline constexpr Index list_length = 32;
+inline constexpr Index list_length = 24;
 inline constexpr Index list_length_for_single = 8;
-inline constexpr Index list_length_without_reducibility = 8;
 inline constexpr Index later_list_length_for_sets = 96;
 
 // ---- From sets of points to a contracted matrix
 
 inline constexpr Index most_stored_clusters = 20'000;
-inline constexpr double contracted_share = 1.0 / 64;
+inline constexpr Index fewest_stored_clusters = 2000;
+
+// With this share of all pairs within clusters, a few have grown so large that measuring them anew costs too much.
+inline double contracted_share(bool in_tree) { return in_tree ? 1.0 / 4 : 1.0 / 16; }
+
 inline Index contracted_size(Index n, Index features, bool in_tree, bool complete) {
-  const Index size = !in_tree        ? std::min(n / (complete ? 8 : 5), most_stored_clusters)
-                     : features <= 3 ? std::min<Index>(n / 16, 4096)
-                                     : std::min<Index>(n / 5, 8192);
+  const Index size =
+      !in_tree        ? std::min(complete ? std::max(n / 8, std::min<Index>(n / 4, 5000)) : n / 5, most_stored_clusters)
+      : features <= 3 ? std::min<Index>(n / 16, 4096)
+                      : std::min<Index>(n / 5, 8192);
   return std::max<Index>(size, 2);
 }
 

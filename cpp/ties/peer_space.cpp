@@ -37,7 +37,8 @@ PeerSpace::Link PeerSpace::link(Id x) {
   // A bound has to come before any height that it may equal.
   if (nearest.id == no_id) return {{value_of(nearest.distance) * (1 - 2 * rounding)}};
   // Squares this small have lost their digits, unless they are those of copies.
-  if (replay_.is_active() && nearest.distance < 0x1p-960 && (nearest.distance > 0 || !space_.keeps_copies_apart())) {
+  if (replay_.is_active() && !is_contracted_ && nearest.distance < 0x1p-960 &&
+      (nearest.distance > 0 || !space_.keeps_copies_apart())) {
     replay_.spend(infinity);
   }
   if (!replay_.is_active() || (!nearest.tied && next_copy(nearest.id) == no_id)) {
@@ -69,7 +70,8 @@ Id PeerSpace::merge(Id x, Id y, const Height& height, Id slot) {
   nodes_[merge.a] = no_id;
   nodes_[merge.b] = node;
   if (!is_contracted_) team_.report(1 - static_cast<double>(space_.live()) / std::ssize(nodes_));
-  if (space_.is_ready_to_contract()) {
+  has_outgrown_index_ = space_.is_ready_to_contract() && !space_.would_store_matrix();
+  if (space_.is_ready_to_contract() && !has_outgrown_index_) {
     space_.contract();
     is_contracted_ = true;
   }

@@ -45,8 +45,10 @@ class PeerSpace {
   void merge_next_copy(Id x, Id slot);
   void merge_all_copies();  // in the order of DistinctPoints::merges
 
-  // Whether the ties were too many, or the distances too small, for replaying to be the way.
-  bool has_given_up() const { return replay_.is_spent(); }
+  // The ties may be too many, or the distances too small, for replaying to be the way. Or sets of points may have
+  // outgrown the index while they are still too many to store their matrix.
+  bool has_given_up() const { return replay_.is_spent() || has_outgrown_index_; }
+  bool has_outgrown_index() const { return has_outgrown_index_; }
 
   // Gives the merges whose heights lie within rounding of another's the peer's heights. `merges` are the peer's, in
   // its order. They are sorted as SciPy sorts them if `sort` says so, and otherwise only neighbours are compared.
@@ -62,6 +64,7 @@ class PeerSpace {
   std::vector<Neighbor> found_;
   std::vector<Link> rivals_;
   bool is_contracted_ = false;
+  bool has_outgrown_index_ = false;
 };
 
 }  // namespace fasthclust

@@ -44,6 +44,8 @@ void Replay::ask(Id a, Id b) {
 }
 
 double Replay::distance(Id a, Id b) {
+  team_.checkpoint();
+  if (is_spent()) return 0;
   const double budget_before = budget_;
   tasks_.clear();
   answers_.clear();
