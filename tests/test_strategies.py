@@ -57,13 +57,14 @@ def test_an_index_gives_the_tree_of_rs_own_algorithm(shape, index):
             assert_same_tree(forced(indexed(method, True), x, method, metric, r_ties=True, index=index), expected)
 
 
-@pytest.mark.parametrize("method", ["single", "average", "centroid", "median"])
+@pytest.mark.parametrize("method", METHODS)
 def test_r_may_have_cached_a_neighbour_that_is_no_longer_the_lowest(method):
     rng = np.random.default_rng(22)
     for _ in range(300):
         x = rng.integers(4, size=(40, 3)) * rng.choice([1, 0.1, 1 / 3])
         expected = forced("small square", x, method, r_ties=True)
         assert_same_tree(forced(indexed(method, True), x, method, r_ties=True), expected)
+        assert_array_equal(forced("row pool", x, method, r_ties=True), expected)
 
 
 @cache

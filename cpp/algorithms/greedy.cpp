@@ -44,4 +44,37 @@ Merges eager_greedy(Rows& rows, const Cut& cut) {
   return merges;
 }
 
+std::optional<Merges> deferred_greedy(RowPool& rows, const Cut& cut, bool ties_are_safe) {
+  std::vector<Neighbor> neighbors = rows.start_greedy();
+  IndexedHeap<Neighbor> closest(rows.size(), [&](Id x) { return Neighbor{x, neighbors[x].distance}; });
+  std::vector<Index> assigned_at(rows.size(), 0);
+  std::vector<Index> changed_at(rows.size(), 0);
+  Merges merges;
+  merges.reserve(rows.size() - 1);
+  const auto assign = [&](Id x, const Neighbor& neighbor) {
+    neighbors[x] = neighbor;
+    assigned_at[x] = std::ssize(merges);
+    closest.change(x, {x, neighbor.distance});
+    rows.set_ceiling(x, neighbor.distance);
+  };
+  while (std::ssize(merges) < rows.size() - 1 && cut.wants_more(merges, closest.top().key.distance)) {
+    const Id i = closest.top().id;
+    const auto [j, height] = neighbors[i];
+    if (changed_at[j] > assigned_at[i]) {
+      const Neighbor nearest = rows.nearest_above(i);
+      if (!ties_are_safe && nearest.id != no_id && rows.was_tied() && changed_at[nearest.id] > assigned_at[i])
+        return std::nullopt;
+      assign(i, nearest);
+      continue;
+    }
+    merges.push_back({i, j, height});
+    changed_at[i] = changed_at[j] = std::ssize(merges);
+    closest.remove(j);
+    const Rows::Merged& merged = rows.merge(j, i, height);
+    assign(i, merged.nearest);
+    for (const Neighbor& lower : merged.undercut) assign(lower.id, {i, lower.distance});
+  }
+  return merges;
+}
+
 }  // namespace fasthclust

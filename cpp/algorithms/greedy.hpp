@@ -1,8 +1,10 @@
-// Always merge the closest pair. Each slot remembers a neighbour among the higher slots. The two versions differ
+// Always merge the closest pair. Each slot remembers a neighbour among the higher slots. The versions differ
 // in when they look again, and so in how ties fall.
 #pragma once
 
-#include "matrix/rows.hpp"
+#include <optional>
+
+#include "matrix/row_pool.hpp"
 #include "support/indexed_heap.hpp"
 #include "support/union_find.hpp"
 #include "tree/merges.hpp"
@@ -11,6 +13,10 @@ namespace fasthclust {
 
 // Rescans a slot as soon as its neighbour merges (Anderberg 1973). Ties fall as in R.
 Merges eager_greedy(Rows& rows, const Cut& cut);
+
+// The same merges with far fewer scans, as a slot is rescanned only when its old distance is the least. That could
+// change R's choice if a cluster has meanwhile come to tie for nearest. Unless `ties_are_safe`, it then gives nothing.
+std::optional<Merges> deferred_greedy(RowPool& rows, const Cut& cut, bool ties_are_safe);
 
 // Keeps stale distances as lower bounds, and rescans only the least (Müllner 2011). Ties fall as in SciPy.
 // `rows` are `Rows`, or offer the few of its functions that are called here.

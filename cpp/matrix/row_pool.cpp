@@ -250,7 +250,7 @@ std::span<const Neighbor> RowPool::all_nearest(Id x) {
 
 // Distances between observations never change. So an observation need not read its row again while the nearest one
 // that it found there is still alone, or while a merged cluster is nearer than that was.
-std::optional<Neighbor> RowPool::recall_nearest_above(Id x) const {
+std::optional<Neighbor> RowPool::recall_nearest_above(Id x) {
   constexpr Index most_worth_trying = 1024;
   if (rows_[x].born > 0 || pooled_count_ > most_worth_trying) return std::nullopt;
   Neighbor best;
@@ -260,21 +260,35 @@ std::optional<Neighbor> RowPool::recall_nearest_above(Id x) const {
     read_scattered(
         outgrows_cache(), std::ssize(pooled), [&](Index k) { return pooled[k].entry(x); },
         [&](Index k, double value) {
-          if (pooled[k].position >= own) best = std::min(best, Neighbor{slots_[pooled[k].position], value});
+          if (pooled[k].position < own || value > best.distance) return;
+          was_tied_ = value == best.distance;
+          best = std::min(best, Neighbor{slots_[pooled[k].position], value});
         });
   }
   const Neighbor single = singles_above_[x];
+  was_tied_ |= single.distance == best.distance;
   if (single.id != no_id && rows_[single.id].born == 0) return std::min(best, single);
   return best.distance < single.distance ? std::optional(best) : std::nullopt;
 }
 
+// After a scan, in which each segment has found the first of its nearest.
+bool RowPool::has_rival(const double* values, const Neighbor& nearest) const {
+  return std::ranges::any_of(segments_, [&](const Segment& segment) {
+    if (segment.found.nearest.id != nearest.id) return segment.found.nearest.distance == nearest.distance;
+    const Index next = position_of(nearest.id) + 1;
+    return kernels_.first_within(values, sizes_.data(), nearest.distance, next, segment.end).position != segment.end;
+  });
+}
+
 Neighbor RowPool::nearest_above(Id x) {
+  was_tied_ = false;
   if (const auto recalled = recall_nearest_above(x)) return *recalled;
   Refresh work = begin_refresh(x);
   // The higher half of an observation's row is contiguous in the input, and cheaper to read again than to keep.
   const bool fleeting = work.old.values == nullptr;
   work.above_only = fleeting;
   const Neighbor best = scan(work, true);
+  was_tied_ = best.id != no_id && rows_[best.id].born > 0 && has_rival(work.values, best);
   singles_above_[x] = {best.id != no_id && rows_[best.id].born == 0 ? best.id : no_id, best.distance};
   if (fleeting) {
     arena_.give_back(work.values);

@@ -39,6 +39,9 @@ class RowPool final : public Rows {
   void set_ceiling(Id x, double ceiling) override { ceilings_[position_of(x)] = ceiling; }
   const Merged& merge(Id gone, Id kept, double height) override;
 
+  // Whether the last `nearest_above`, if it gave a merged cluster, saw another that was just as near.
+  bool was_tied() const { return was_tied_; }
+
   // The clusters within rounding of the nearest. The result lasts until the next call.
   std::span<const Neighbor> all_nearest(Id x);
 
@@ -113,7 +116,8 @@ class RowPool final : public Rows {
   void find_nearest(const double* values, Index from, Segment& segment) const;
   Neighbor nearest_of_segments() const;
   Neighbor scan(const Refresh& work, bool above_only);
-  std::optional<Neighbor> recall_nearest_above(Id x) const;
+  std::optional<Neighbor> recall_nearest_above(Id x);
+  bool has_rival(const double* values, const Neighbor& nearest) const;
   void retire(const Refresh& work, Segment& segment);
   void fuse(const Fusion& fusion, Segment& segment);
 
@@ -138,6 +142,7 @@ class RowPool final : public Rows {
   Index pooled_count_ = 0;
   RowArena arena_;
   Merged merged_;
+  bool was_tied_ = false;
   std::vector<Neighbor> all_nearest_;
   // By slot: the nearest higher observation at the last scan, or no_id and a bound on its distance.
   std::vector<Neighbor> singles_above_;

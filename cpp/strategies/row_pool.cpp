@@ -1,6 +1,7 @@
 // The peer's algorithm on rows that are made when they are needed. It takes any input.
 #include "matrix/row_pool.hpp"
 
+#include "algorithms/greedy.hpp"
 #include "strategies/on_points.hpp"
 #include "strategies/on_rows.hpp"
 #include "support/resources.hpp"
@@ -31,6 +32,11 @@ Outcome run(const Job& job, Team& team) {
   const bool needs_less = lacks_points(job) == nullptr || job.rule == Update::single || job.cut.merges < job.n / 2;
   if (!needs_less) require_memory(pool_bytes(job));
   const RowSource source(job, stores(job), team);
+  if (job.follows_r && job.rule != Update::single) {
+    RowPool rows(source.view(), job.peer_rule, job.options.sizes, team);
+    // Under complete linkage no merge brings a slot nearer, so the lowest of the nearest was always the first.
+    if (auto merges = deferred_greedy(rows, job.cut, job.rule == Update::complete)) return std::move(*merges);
+  }
   RowPool rows(source.view(), job.peer_rule, job.options.sizes, team);
   return merge_as_peer(rows, job, team);
 }

@@ -10,11 +10,9 @@ Reason cannot(const Job& job) { return job.rule != Update::single ? "it is for s
 
 Outcome run(const Job& job, Team& team) {
   PointSpace space = make_point_space(job, PointSpace::Copies::merged, team);
-  // No tie can change the clusters at a height.
-  const bool in_peer_order = job.keeps_peer_order && job.cut.height == infinity;
   if (space.neighborhood().has_lists()) space.search_all();
   auto [edges, rivals, too_tied] = boruvka(space.neighborhood(), space.distance_of(job.cut.height),
-                                           in_peer_order ? thresholds::most_tied_edges(job.n) : 0, team);
+                                           job.keeps_peer_order ? thresholds::most_tied_edges(job.n) : 0, team);
   if (too_tied) return ties_too_dense;
   append(edges, rivals);
   rename(edges, space.rows());
@@ -27,7 +25,7 @@ Outcome run(const Job& job, Team& team) {
     }
   });
   append(edges, space.distinct().merges());
-  if (in_peer_order) return single_linkage_as(job.follows_r, job.n, std::move(edges), team);
+  if (job.keeps_peer_order) return single_linkage_as(job.follows_r, job.n, std::move(edges), team);
   sort_by_height(edges, team);
   return edges;
 }

@@ -7,7 +7,8 @@
 
 namespace fasthclust {
 
-// The n - 1 merges, sorted, as R makes them or else as SciPy does.
+// The n - 1 merges, sorted, as R makes them or else as SciPy does. For R, the graph may be that of
+// the merges below some height.
 Merges single_linkage_as(bool r, Index n, Merges edges, Team& team);
 
 }  // namespace fasthclust
