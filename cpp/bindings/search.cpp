@@ -80,9 +80,13 @@ void check_shape(const Rows& rows, const CodeSpace& space) {
 void fill(CodeTable& table, Index place, const Rows& rows, Index begin, Index end) {
   const Index words = table.space().words();
   std::vector<Word> row(words);
+  // NumPy does not align records, and those that Dask has unpickled in place may lie anywhere.
+  const auto* records = static_cast<const char*>(rows.first.py::array::data());
   for (Index i = begin; i < end; ++i, ++place) {
     std::memcpy(row.data(), rows.second.data() + i * 4 * words, words * sizeof(Word));
-    table.set(place, rows.first.data()[i], row.data());
+    Code code{};
+    std::memcpy(&code, records + i * sizeof(Code), sizeof(Code));
+    table.set(place, code, row.data());
     table.admit(place);
   }
 }
