@@ -18,7 +18,7 @@ def table(kind):
     rng = np.random.default_rng(31)
     if kind == "tied":
         return rng.normal(size=(2200, 2)).round(2)
-    x = SHAPES["blobs"](rng, *{"small": (40, 3), "wide": (6100, 24), "other": (900, 5)}[kind])
+    x = SHAPES["blobs"](rng, *{"small": (40, 3), "wide": (9100, 24), "other": (900, 5)}[kind])
     x[:15] = x[15:30]
     return x
 

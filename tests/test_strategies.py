@@ -168,7 +168,7 @@ def like_real(kind):
     if kind == "places":
         x = (30 * rng.normal(size=(60, 2))[rng.integers(60, size=8000)] + rng.laplace(size=(8000, 2))).round(2)
     else:
-        x = (rng.normal(size=(6500, 8)) @ rng.normal(size=(8, 40)) + rng.normal(size=(6500, 40))).astype(np.float32)
+        x = (rng.normal(size=(9100, 8)) @ rng.normal(size=(8, 40)) + rng.normal(size=(9100, 40))).astype(np.float32)
     x[rng.integers(len(x), size=30)] = x[rng.integers(5, size=30)]
     return x
 
@@ -181,9 +181,10 @@ def test_realistic_tables_stay_on_an_index(kind, index, method, r_ties):
     wide_centroids = kind == "embeddings" and method in ("centroid", "median")
     expected = indexed(method, r_ties or wide_centroids)
     name = {core: r for r, core in CORE_NAMES.items()}.get(method, method) if r_ties else method
-    plan = fh.explain(x, name, function="hclust" if r_ties else "linkage")
+    metric = "cosine" if kind == "embeddings" and method in ("average", "weighted") else "euclidean"
+    plan = fh.explain(x, name, metric, function="hclust" if r_ties else "linkage")
     assert (plan.strategy, plan.index, plan.keeps_ties) == (expected, index, True)
-    assert traced(x, method, r_ties=r_ties, threads=2)[1] == expected
+    assert traced(x, method, metric, r_ties=r_ties, threads=2)[1] == expected
 
 
 def test_explain_sees_the_line_at_which_ties_are_let_go():

@@ -59,18 +59,22 @@ Reason lacks_points(const Job& job) {
 
 SpatialIndex index_for(const Job& job) {
   const Embedding points = job.source.embedding().value();
-  const double most = has_closed_form(job, points)
-                          ? thresholds::most_features_in_tree(job.n, job.rule == Update::single)
-                          : thresholds::most_features_in_tree_of_sets(job.n);
+  const double most = has_closed_form(job, points) ? thresholds::most_features_in_tree(job.n)
+                                                   : thresholds::most_features_in_tree_of_sets(job.n);
   const bool few = points.features <= std::clamp<double>(most, 3, KdView::most_features);
   return job.options.index.value_or(few ? SpatialIndex::kd_tree : SpatialIndex::candidate_lists);
 }
 
 Reason has_too_few_points(const Job& job) {
   const Embedding points = job.source.embedding().value();
-  const auto fewest =
-      index_for(job) == SpatialIndex::kd_tree ? thresholds::fewest_rows_for_tree : thresholds::fewest_rows_for_lists;
-  const bool few = job.keeps_peer_order && job.n < fewest(points.features, has_closed_form(job, points));
+  const bool closed_form = has_closed_form(job, points);
+  const Index for_lists = closed_form                    ? thresholds::fewest_rows_for_lists
+                          : job.rule == Update::complete ? thresholds::fewest_rows_for_lists_in_complete
+                                                         : thresholds::fewest_rows_for_lists_in_average;
+  const Index fewest = index_for(job) == SpatialIndex::kd_tree
+                           ? thresholds::fewest_rows_for_tree(points.features, closed_form)
+                           : std::max(for_lists, points.features);
+  const bool few = job.keeps_peer_order && job.n < fewest;
   return few ? "there are too few observations for an index to pay" : nullptr;
 }
 

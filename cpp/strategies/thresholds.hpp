@@ -49,15 +49,16 @@ inline Index most_rows_filled_in(Index n) { return std::min(most_rows_in_filled_
 
 // ---- Points
 
-// A k-d tree prunes well while the points far outnumber the corners of a box.
-inline double most_features_in_tree(Index n, bool single) { return std::log2(n) / 2 + (single ? 1.5 : 0); }
-inline double most_features_in_tree_of_sets(Index n) { return std::log2(n) - 8; }
+// A k-d tree prunes well while the points far outnumber the corners of a box. On real principal components it wins
+// with more features than these, and on pure noise it needs fewer.
+inline double most_features_in_tree(Index n) { return std::log2(n) / 2 + 4; }
+inline double most_features_in_tree_of_sets(Index n) { return std::log2(n) - 5; }
 
 // Below these the row pool is quicker than an index.
-inline Index fewest_rows_for_tree(Index features, bool closed_form) { return (closed_form ? 250 : 1000) * features; }
-inline Index fewest_rows_for_lists(Index features, bool closed_form) {
-  return std::max<Index>(closed_form ? 3000 : 6000, features);
-}
+inline Index fewest_rows_for_tree(Index features, bool closed_form) { return (closed_form ? 250 : 600) * features; }
+inline constexpr Index fewest_rows_for_lists = 3000;
+inline constexpr Index fewest_rows_for_lists_in_complete = 9000;
+inline constexpr Index fewest_rows_for_lists_in_average = 25'000;  // on Euclidean distances
 
 inline constexpr Index list_length = 24;
 inline constexpr Index list_length_for_single = 8;
