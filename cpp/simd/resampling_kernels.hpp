@@ -1,34 +1,32 @@
 #pragma once
 
-#include <cstdint>
-
+#include "simd/distance_kernels.hpp"
 #include "support/types.hpp"
 
 namespace fasthclust {
 
-// Bootstrap replicates differ only in how often each feature is drawn, so each SIMD lane takes its own replicate.
-struct ResamplingKernels {
+// A bootstrap replicate is a metric with weights, which say how often each feature is drawn. The terms are the same in
+// all replicates, so each SIMD lane takes its own. Weights, sums and distances have one column for each replicate.
+struct ResamplingKernel {
   static constexpr Index replicates = 32;
-
-  // But for a product, a term with a NaN counts as 0.
-  enum class Term : std::uint8_t {
-    product,
-    squared_difference,
-    absolute_difference,
-    largest_difference,   // absolute, and with a maximum in the place of every sum
-    relative_difference,  // Canberra's
-    absolute_sum,
-    unequal,
-    either_nonzero,
-  };
 
   // Features in one call, so that their weights stay in the nearest cache.
   static constexpr Index most_features = 96;
 
-  // For k < count, adds the sum over f < features of term(row[f], others[k * stride + f]) * weights[f][r] to
-  // sums[k][r]. Both `weights` and `sums` have `replicates` columns.
-  void (*add_terms)(Term term, const double* row, const double* others, Index stride, Index count, Index features,
-                    const double* weights, double* sums);
+  Index sums;  // for each pair
+
+  // Adds `features` terms to the sums of `count` pairs: `row` with each of the rows that start at `others`.
+  void (*add)(const PointSet& points, const double* row, const double* others, Index count, Index features,
+              const double* weights, double* sums);
+
+  // Turns the sums of such pairs into distances, which may start at or before the sums. An angle without gaps sums only
+  // products, and needs `moments`: the sums of the values and of their squares, for the row and then for each other.
+  void (*finish)(const PointSet& points, Index count, const double* sums, const double* moments, double* distances);
+};
+
+struct ResamplingKernels {
+  // Without `has_gaps`, no value is NaN. Of the flag formulas only Jaccard's is known. Null functions for the unknown.
+  ResamplingKernel (*choose)(Formula formula, bool has_gaps);
 };
 
 }  // namespace fasthclust

@@ -1,7 +1,7 @@
 // Distances under many bootstrap samples of the features at once, for metrics that are built from sums over features.
 #pragma once
 
-#include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "simd/resampling_kernels.hpp"
@@ -10,43 +10,27 @@
 
 namespace fasthclust {
 
-// Canberra is R's, and Jaccard takes values of 0 and 1.
-enum class SummedMetric : std::uint8_t {
-  euclidean,
-  sqeuclidean,
-  cityblock,
-  cosine,
-  correlation,
-  chebyshev,
-  canberra,
-  braycurtis,
-  hamming,
-  jaccard
-};
-
-// The observations, in the forms whose products give the sums that a metric needs. NaN is missing, as in R's `dist`.
-// Sums of squares cancel unless, for a correlation, each row is roughly centred.
+// The observations and their metric. NaN is missing, as in R's `dist`. Canberra is R's, and Jaccard takes values of 0
+// and 1. Sums of squares cancel unless, for a correlation, each row is roughly centred.
 struct ResampledTable {
-  ResampledTable(const double* values, Index rows, Index features, SummedMetric metric);
+  // Throws std::invalid_argument for a metric that is not built from sums.
+  ResampledTable(const double* values, Index rows, Index features, std::string_view metric);
 
   // Bytes that one `ResampledDistances` takes.
   double workspace_bytes() const;
-  bool is_angular() const { return metric == SummedMetric::cosine || metric == SummedMetric::correlation; }
 
   Index rows;
   Index features;
-  SummedMetric metric;
-  bool has_missing;
-  bool has_divisors;            // whether each distance is a ratio of two sums
-  std::vector<double> values;   // with 0 for missing, if the metric is angular
-  std::vector<double> squares;  // if the metric is angular
-  std::vector<double> present;  // 1 or 0; a single row of ones if nothing is missing
+  Formula formula;
+  ResamplingKernel kernel{};
+  std::vector<double> values;
+  std::vector<double> powers;  // for an angle without gaps: each row, and then its squares
 };
 
 // One thread's workspace.
 class ResampledDistances {
  public:
-  static constexpr Index replicates = ResamplingKernels::replicates;
+  static constexpr Index replicates = ResamplingKernel::replicates;
 
   explicit ResampledDistances(const ResampledTable& table);
 
@@ -57,21 +41,12 @@ class ResampledDistances {
   bool read(Index replicate, double* distances);
 
  private:
-  using Term = ResamplingKernels::Term;
-
-  void sum_pairs(Term term, const std::vector<double>& first, const std::vector<double>& second, Index layer,
-                 const Team& team);
-  void sum_rows(const std::vector<double>& values, double* sums);
-  void finish_differences();
-  void finish_complete_angles();
-  void finish_incomplete_angles();
-  double* layer(Index number) { return &sums_[number * layer_size_]; }
+  void count_draws(const Id* draws, Index count, Index size);
 
   const ResampledTable& table_;
-  double size_ = 0;
-  Index layer_size_;
   Buffer<double> weights_;  // features x replicates
-  Buffer<double> sums_;     // layers x pairs x replicates; the distances end up in layer 0
+  Buffer<double> moments_;  // rows x 2 x replicates: the sums of the table's `powers`
+  Buffer<double> sums_;     // pairs x sums x replicates; the distances, pairs x replicates, end up at its start
 };
 
 }  // namespace fasthclust
