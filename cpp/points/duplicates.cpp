@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "support/buffer.hpp"
-#include "support/prefetch.hpp"
+#include "support/hash_table.hpp"
 
 namespace fasthclust {
 namespace {
@@ -19,16 +19,17 @@ void write_significant(const Embedding& points, Index row, std::vector<double>& 
 
 // The terms are independent, so that their multiplications overlap.
 std::uint32_t hash_of(const std::vector<double>& point) {
-  constexpr std::uint64_t odd_constant = 0x9E3779B97F4A7C15;
   std::uint64_t hash = 0;
   std::uint64_t salt = 0;
   for (const double value : point) {
     const auto bits = std::bit_cast<std::uint64_t>(value);
-    const std::uint64_t mixed = (bits ^ (bits >> 32) ^ (salt += odd_constant)) * odd_constant;
+    const std::uint64_t mixed = (bits ^ (bits >> 32) ^ (salt += hash_multiplier)) * hash_multiplier;
     hash += mixed ^ (mixed >> 29);
   }
-  return static_cast<std::uint32_t>(hash * odd_constant >> 32);
+  return static_cast<std::uint32_t>(hash * hash_multiplier >> 32);
 }
+
+bool is_vacant(Id row) { return row == no_id; }
 
 }  // namespace
 
@@ -52,23 +53,20 @@ DistinctPoints find_distinct(const Embedding& points, Index n, Team& team) {
   });
 
   // From the last row up, each takes the place of its next copy in the table.
-  const auto mask = static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(3 * n)) - 1);
-  Buffer<Id> table(mask + 1, no_id);
+  HashTable<Id, is_vacant> table(3 * n, no_id);
   std::vector<double> own(points.features);
   std::vector<double> theirs(points.features);
   DistinctPoints result;
   for (auto row = static_cast<Id>(n - 1); row >= 0; --row) {
     team.checkpoint();
-    prefetch(&table[hashes[std::max(row - 16, 0)] & mask]);
+    table.expect(hashes[std::max(row - 16, 0)]);
     const auto is_same = [&](Id other) {
       if (hashes[other] != hashes[row]) return false;
       write_significant(points, row, own);
       write_significant(points, other, theirs);
       return own == theirs;
     };
-    Index slot = hashes[row] & mask;
-    while (table[slot] != no_id && !is_same(table[slot])) slot = (slot + 1) & mask;
-    const Id next = std::exchange(table[slot], row);
+    const Id next = std::exchange(table.find(hashes[row], is_same), row);
     if (next == no_id) continue;
     result.copies.resize(n, 1);
     result.next_copy.resize(n, no_id);
