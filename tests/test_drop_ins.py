@@ -95,10 +95,9 @@ def test_single_linkage_numbers_its_clusters_like_scikit_learn_on_larger_tables(
     assert (ours.tree_.Z[:, 0] < ours.tree_.Z[:, 1]).all()
 
 
-def test_the_estimator_has_the_defaults_of_scikit_learn():
-    assert (
-        AgglomerativeClustering().get_params().items() >= sklearn.cluster.AgglomerativeClustering().get_params().items()
-    )
+def test_the_estimator_has_the_defaults_of_scikit_learn_but_names_no_metric():
+    theirs = sklearn.cluster.AgglomerativeClustering().get_params()
+    assert AgglomerativeClustering().get_params().items() >= (theirs | {"metric": None}).items()
 
 
 def test_the_estimator_works_in_a_pipeline_with_a_cache(tmp_path):

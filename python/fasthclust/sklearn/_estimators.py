@@ -22,19 +22,17 @@ try:
 except ImportError as error:
     raise ImportError("fasthclust.sklearn needs scikit-learn 1.6 or later: pip install scikit-learn") from error
 
-# scikit-learn's default, which `get_params` must show as a plain str. It is an object of its own, so that
-# `metric is _UNNAMED` tells it from a metric that the caller named.
-_UNNAMED = "".join(["euclid", "ean"])
-
 
 class _Agglomeration(BaseEstimator):  # type: ignore[misc]
     """Builds a tree and cuts it."""
+
+    metric: Metric = None  # Pickles of release 0.1.0 leave the default out.
 
     def __init__(
         self,
         n_clusters: int | None = 2,
         *,
-        metric: Metric = _UNNAMED,
+        metric: Metric = None,
         memory: Any = None,
         connectivity: Any = None,
         compute_full_tree: bool | str = "auto",
@@ -55,13 +53,6 @@ class _Agglomeration(BaseEstimator):  # type: ignore[misc]
         self.threads = threads
         self.progress = progress
 
-    def __getstate__(self) -> dict[str, Any]:
-        # A pickle would turn the default metric into a named one, so it leaves the default out.
-        return {name: value for name, value in super().__getstate__().items() if value is not _UNNAMED}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__({"metric": _UNNAMED} | state)
-
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
@@ -79,7 +70,7 @@ class _Agglomeration(BaseEstimator):  # type: ignore[misc]
         """Clusters the rows. `counted` is what scikit-learn calls their number."""
         count = numbers.values.shape[0]
         self._check_parameters(count, counted)
-        data, metric = numbers, None if self.metric is _UNNAMED else self.metric
+        data, metric = numbers, self.metric
         graph = self.connectivity(numbers.values) if callable(self.connectivity) else self.connectivity
         if callable(metric) and graph is None:
             data, metric = metric(numbers.values), "precomputed"
@@ -133,10 +124,10 @@ class AgglomerativeClustering(ClusterMixin, _Agglomeration):  # type: ignore[mis
     ----------
     n_clusters : int or None
         The number of clusters. It must be None if `distance_threshold` is given.
-    metric : str or callable
+    metric : str or callable, optional
         Any metric of `fasthclust.pdist`, ``"precomputed"``, or a function from the table to its square matrix of
-        distances. With `connectivity` the function gets two rows. A table that looks like a matrix of distances is
-        refused unless a metric is named.
+        distances. With `connectivity` the function gets two rows. The default is Euclidean, but refuses a table that
+        looks like a matrix of distances.
     memory : str or joblib.Memory, optional
         Where to cache the tree.
     connectivity : matrix, callable or "adjacent", optional
@@ -200,7 +191,7 @@ class FeatureAgglomeration(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _A
         self,
         n_clusters: int | None = 2,
         *,
-        metric: Metric = _UNNAMED,
+        metric: Metric = None,
         memory: Any = None,
         connectivity: Any = None,
         compute_full_tree: bool | str = "auto",
