@@ -166,7 +166,7 @@ def test_spearman_replicates_are_the_trees_of_the_resampled_tables(method, decim
     x = np.random.default_rng(0).normal(size=(9, 203)).round(decimals)
     tree = fh.hclust(x, method, "spearman")
     job, _ = support._plan(fh._input.as_table(x), tree, method, "spearman", 1)
-    assert (job.sorted_rows is None) == (method == "centroid")
+    assert (job.levels is None) == (method == "centroid")
     expected = support._OneByOne(x, tree, method, "spearman", 1)((37, 150), np.random.default_rng(1))
     np.testing.assert_array_equal(job((37, 150), np.random.default_rng(1)), expected)
 

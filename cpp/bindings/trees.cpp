@@ -5,6 +5,7 @@
 
 #include "bindings/common.hpp"
 #include "support/resources.hpp"
+#include "tree/clades.hpp"
 #include "tree/cluster_distances.hpp"
 #include "tree/cophenetic.hpp"
 #include "tree/criteria.hpp"
@@ -166,6 +167,10 @@ double correlate_with_tree(const Hierarchy& tree, const Array<double>& scores, c
   return correlation;
 }
 
+Array<Index> same_clades(const Hierarchy& tree, const Hierarchy& other, const Array<Index>& partners) {
+  return to_array<Index>(CladeMatcher(other, view_permutation(partners, tree, other)).match(linkage_of(tree).data()));
+}
+
 Array<double> optimally_ordered(const Hierarchy& tree, const Dissimilarities& dissimilarities, int threads,
                                 const py::object& progress) {
   require_same_size(tree, dissimilarities);
@@ -251,6 +256,7 @@ void bind_trees(py::module_& module) {
       .def("correlate", &correlate, "scores"_a, "dissimilarities"_a, "threads"_a, "progress"_a)
       .def("correlate_with_tree", &correlate_with_tree, "scores"_a, "other"_a, "other_scores"_a, "partners"_a,
            "threads"_a, "progress"_a)
+      .def("same_clades", &same_clades, "other"_a, "partners"_a)
       .def("linkage", &linkage_of)
       .def("newick_template", &newick_template, "binary"_a)
       .def("optimally_ordered", &optimally_ordered, "dissimilarities"_a, "threads"_a, "progress"_a)

@@ -1,12 +1,14 @@
 #include <algorithm>
-#include <array>
+#include <numeric>
 #include <string_view>
 
 #include "algorithms/divisive.hpp"
 #include "bindings/common.hpp"
+#include "distance/pairwise.hpp"
 #include "support/resources.hpp"
 #include "validation/branch_counts.hpp"
 #include "validation/consensus.hpp"
+#include "validation/resampled_ranks.hpp"
 #include "validation/separation.hpp"
 #include "validation/subsample_cuts.hpp"
 
@@ -60,10 +62,42 @@ py::tuple separation(const Dissimilarities& source, const Array<Id>& cell_of, co
 }
 
 ResampledTable resampled_table(const Array<double>& values, std::string_view metric) {
-  constexpr std::array metrics{"euclidean", "sqeuclidean", "cityblock",  "cosine",  "correlation",
-                               "chebyshev", "canberra",    "braycurtis", "hamming", "jaccard"};
   require_memory(3.0 * static_cast<double>(values.nbytes()));
-  return {values.data(), values.shape(0), values.shape(1), named<SummedMetric>(metric, metrics)};
+  return {values.data(), values.shape(0), values.shape(1), metric};
+}
+
+Array<double> spearman_of_draw(const Array<Id>& levels, const Array<Id>& draw, int threads) {
+  const Index rows = levels.shape(0);
+  const Index features = levels.shape(1);
+  if (draw.size() == 0 || !all_within(draw, 0, features) || !all_within(levels, 0, features)) {
+    throw py::value_error("the levels and the draw must fit the table");
+  }
+  require_memory(8.0 * static_cast<double>(pair_count(rows)));
+  Array<double> distances(pair_count(rows));
+  run_job(static_cast<double>(rows * draw.size()) * (3 + static_cast<double>(rows) / 32), threads, py::none(),
+          [&, out = distances.mutable_data()](Team& team) {
+            pairwise(resampled_spearman(levels.data(), rows, features, span_of(draw), team), out, team);
+          });
+  return distances;
+}
+
+// This and the next are for short jobs.
+Array<double> distances_across(const Dissimilarities& source, Id split) {
+  if (split < 1 || split >= source.size()) throw py::value_error("each side needs an observation");
+  std::vector<Id> ids(source.size());
+  std::iota(ids.begin(), ids.end(), 0);
+  const Index width = source.size() - split;
+  Array<double> distances({Index{split}, width});
+  source.columns(std::span(ids).subspan(split))
+      ->distances(std::span(ids).first(split), 0, width, distances.mutable_data(), width);
+  return distances;
+}
+
+Array<double> distances_of_partners(const Dissimilarities& source) {
+  const auto half = static_cast<Id>(source.size() / 2);
+  Array<double> distances(half);
+  for (Id i = 0; i < half; ++i) distances.mutable_at(i) = source.pair(i, half + i);
+  return distances;
 }
 
 std::vector<Index> count(const Hierarchy& tree, const ResampledTable& table, const Array<Id>& features,
@@ -129,6 +163,9 @@ void bind_validation(py::module_& module) {
   module.def("divide", &divide_all, "source"_a, "threads"_a, "progress"_a);
   module.def("separation", &separation, "source"_a, "cell_of"_a, "cluster_of"_a, "threads"_a, "progress"_a);
   py::class_<ResampledTable>(module, "ResampledTable").def(py::init(&resampled_table), "values"_a, "metric"_a);
+  module.def("spearman_of_draw", &spearman_of_draw, "levels"_a, "draw"_a, "threads"_a);
+  module.def("distances_across", &distances_across, "source"_a, "split"_a);
+  module.def("distances_of_partners", &distances_of_partners, "source"_a);
   module.def("count_branches", &count, "tree"_a, "table"_a, "draws"_a, "method"_a, "threads"_a);
   module.def("subsample_cuts", &subsample_cuts, "source"_a, "members"_a, "method"_a, "most_clusters"_a, "threads"_a);
   module.def("consensus_pairs", &pair_consensus, "clusters"_a, "threads"_a);

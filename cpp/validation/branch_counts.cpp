@@ -5,70 +5,25 @@
 
 #include "distance/stored_matrix.hpp"
 #include "support/resources.hpp"
+#include "tree/clades.hpp"
 #include "tree/merges.hpp"
 
 namespace fasthclust {
 namespace {
 
-// For each row of a tree, how many other trees have a branch with the same leaves (Day 1985, J. Classification 2:7).
-class BranchTally {
- public:
-  explicit BranchTally(const Hierarchy& tree);
-
-  // Takes a valid linkage matrix over the same leaves.
-  void add(const double* linkage);
-
-  const std::vector<Index>& counts() const { return counts_; }
-
- private:
-  struct Span {
-    Id begin;
-    Id end;
-  };
-
-  const Hierarchy& tree_;
-  // Only one right child (or the root) begins at a position in the leaf order, and only one left child ends there.
-  std::vector<Id> by_begin_;
-  std::vector<Id> by_end_;
-  std::vector<Span> spans_;  // the positions that each node of the other tree reaches across
-  std::vector<Index> counts_;
-};
-
-BranchTally::BranchTally(const Hierarchy& tree)
-    : tree_(tree),
-      by_begin_(tree.leaves(), no_id),
-      by_end_(tree.leaves() + 1, no_id),
-      spans_(tree.root() + 1),
-      counts_(tree.rows()) {
-  by_begin_[0] = tree.root();
-  for (Id row = 0; row < tree.rows(); ++row) {
-    const auto [left, right] = tree.children(tree.node_of(row));
-    by_end_[tree.end(left)] = left;
-    by_begin_[tree.begin(right)] = right;
-  }
-  for (Id leaf = 0; leaf < tree.leaves(); ++leaf) spans_[leaf] = {tree.begin(leaf), tree.end(leaf)};
-}
-
-void BranchTally::add(const double* linkage) {
-  for (Id row = 0; row < tree_.rows(); ++row, linkage += 4) {
-    const Span a = spans_[static_cast<Id>(linkage[0])];
-    const Span b = spans_[static_cast<Id>(linkage[1])];
-    const Span span = spans_[tree_.node_of(row)] = {std::min(a.begin, b.begin), std::max(a.end, b.end)};
-    if (span.end - span.begin != linkage[3]) continue;
-    for (const Id node : {by_begin_[span.begin], by_end_[span.end]}) {
-      if (node != no_id && tree_.size(node) == span.end - span.begin) ++counts_[tree_.row_of(node)];
-    }
-  }
-}
-
 struct Workspace {
   Workspace(const Hierarchy& tree, const ResampledTable& table)
-      : resampled(table), distances(pair_count(table.rows)), linkage(4 * (table.rows - 1)), tally(tree) {}
+      : resampled(table),
+        distances(pair_count(table.rows)),
+        linkage(4 * (table.rows - 1)),
+        clades(tree),
+        counts(tree.rows()) {}
 
   ResampledDistances resampled;
   std::vector<double> distances;
   std::vector<double> linkage;
-  BranchTally tally;
+  CladeMatcher clades;
+  std::vector<Index> counts;
 };
 
 }  // namespace
@@ -89,12 +44,14 @@ std::vector<Index> count_branches(const Hierarchy& tree, const ResampledTable& t
       team.checkpoint();
       if (!own.resampled.read(replicate, own.distances.data())) continue;
       write_linkage(cluster(matrix, options, alone), own.linkage.data());
-      own.tally.add(own.linkage.data());
+      for (const Id node : own.clades.match(own.linkage.data())) {
+        if (node != no_id) ++own.counts[tree.row_of(node)];
+      }
     }
   });
   std::vector<Index> counts(tree.rows());
   for (const auto& own : workspaces) {
-    for (Index row = 0; own && row < tree.rows(); ++row) counts[row] += own->tally.counts()[row];
+    for (Index row = 0; own && row < tree.rows(); ++row) counts[row] += own->counts[row];
   }
   return counts;
 }

@@ -236,6 +236,8 @@ class Hierarchy:
         threads: int,
         progress: Callable[[float], None] | None,
     ) -> float: ...
+    def same_clades(self, other: Hierarchy, partners: ArrayLike) -> NDArray[np.int64]:
+        """For each row, the node of `other` with the same leaves, or -1."""
 
     # These return linkage matrices.
     def linkage(self) -> NDArray[np.float64]: ...
@@ -306,6 +308,15 @@ def separation(
 
 class ResampledTable:
     def __init__(self, values: NDArray[np.float64], metric: str) -> None: ...
+
+def spearman_of_draw(levels: NDArray[np.int32], draw: NDArray[np.int32], threads: int) -> NDArray[np.float64]:
+    """Condensed distances over the drawn features. `levels` numbers each row's distinct values in order, from 0."""
+
+def distances_across(source: Dissimilarities, split: int) -> NDArray[np.float64]:
+    """From each observation before `split` to each of the others."""
+
+def distances_of_partners(source: Dissimilarities) -> NDArray[np.float64]:
+    """From each observation of the first half to the one in the same place of the second."""
 
 def subsample_cuts(
     source: Dissimilarities, members: NDArray[np.int32], method: str, most_clusters: int, threads: int

@@ -109,8 +109,7 @@ def _test(first: Factor, second: Factor, random: np.random.Generator) -> Associa
         return Association(count)
 
     if second.is_numeric:
-        ranks = _unit_ranks(b, b_sizes)
-        share = (_unit_ranks(a, a_sizes) @ ranks) ** 2 if first.is_numeric else _share_between(a, a_sizes, ranks)
+        share = _share_of_ranks(a, a_sizes, b, first.is_numeric)
         p = chdtrc(freedoms[0], (count - 1) * share)
     else:
         statistic, p = _chi_squared(a, b, a_sizes, b_sizes, random)
@@ -120,13 +119,14 @@ def _test(first: Factor, second: Factor, random: np.random.Generator) -> Associa
     return Association(count, min(float(np.sqrt(share)), 1.0), excess, float(p))
 
 
-def _unit_ranks(codes: NDArray[Any], sizes: NDArray[Any]) -> FloatArray:
-    ranks = (np.cumsum(sizes) - sizes / 2 - len(codes) / 2)[codes]
-    return np.asarray(ranks / np.linalg.norm(ranks))
+def _share_of_ranks(a: NDArray[Any], a_sizes: NDArray[Any], b: NDArray[Any], is_numeric: bool) -> float:
+    """The share of the variance in the ranks of `b` that the ranks of `a` explain, or else its groups."""
+    from scipy.stats import rankdata
 
-
-def _share_between(codes: NDArray[Any], sizes: NDArray[Any], ranks: FloatArray) -> float:
-    return float((np.bincount(codes, ranks) ** 2 / sizes).sum())
+    ranks = rankdata(b)
+    if is_numeric:
+        return float(np.corrcoef(rankdata(a), ranks)[0, 1] ** 2)
+    return float((np.bincount(a, ranks) / a_sizes)[a].var() / ranks.var())
 
 
 def _chi_squared(

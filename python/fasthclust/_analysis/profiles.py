@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fasthclust import _core
 from fasthclust._input import (
     Axis,
     FloatArray,
@@ -71,9 +72,10 @@ class _Members(NamedTuple):
             block, out = samples[begin : begin + step] - origin, result[begin : begin + step]
             out[:] = _correlate_all(block, profiles)
             rows, codes = np.array([(i, code) for i, codes in enumerate(own) for code in codes], int).reshape(-1, 2).T
-            others = np.where(self.counts[codes] > 1, self.counts[codes] - 1, np.nan)
-            out[rows, codes] = _correlate(block[rows], profiles[codes] + (profiles[codes] - block[rows]) / others)
-        return result.clip(-1, 1)
+            if len(rows):
+                others = np.where(self.counts[codes] > 1, self.counts[codes] - 1, np.nan)
+                out[rows, codes] = _correlate(block[rows], profiles[codes] + (profiles[codes] - block[rows]) / others)
+        return result
 
 
 def _fingerprint(sample: FloatArray) -> bytes:
@@ -202,7 +204,7 @@ def subtypes(
         raise ValueError("No observation has a cluster, so there are no profiles.")
     origin = _means(values, np.zeros(len(values), dtype=int), 1)[0] if center else np.zeros(values.shape[1])
     profiles = _means(values, groups.codes, len(groups.names))
-    if (flat := np.isnan(_unit_rows(profiles - origin)).any(axis=1)).any():
+    if (flat := np.isnan(_correlate(profiles - origin, profiles - origin))).any():
         raise ValueError(
             f"Nothing can be correlated with the profile of {name_some(groups.names[flat])}: "
             f"it is constant, or has fewer than {_FEWEST_FEATURES} features."
@@ -222,23 +224,21 @@ def _means(values: FloatArray, codes: NDArray[Any], count: int) -> FloatArray:
 
 
 def _correlate_all(samples: FloatArray, profiles: FloatArray) -> FloatArray:
-    """Each sample against each profile."""
-    if np.isnan(samples).any() or np.isnan(profiles).any():
-        return np.column_stack([_correlate(samples, profile) for profile in profiles])
-    return np.asarray(np.einsum("if,pf->ip", _unit_rows(samples), _unit_rows(profiles)))
+    """Pearson's r of each sample with each profile, over the features that both have, or NaN."""
+    gaps = np.isnan(samples), np.isnan(profiles)
+    common = (1.0 - gaps[0]) @ (1.0 - gaps[1]).T if gaps[0].any() or gaps[1].any() else samples.shape[1]
+    distances = _core.distances_across(_pearson(samples, profiles), len(samples))
+    return np.where(common >= _FEWEST_FEATURES, 1 - distances, np.nan)
 
 
 def _correlate(first: FloatArray, second: FloatArray) -> FloatArray:
-    """Pearson's r of rows side by side, over the features that both have, or NaN."""
-    return np.asarray((_unit_rows(first + 0 * second) * _unit_rows(second + 0 * first)).sum(axis=1))
+    """The same, of rows side by side."""
+    common = np.count_nonzero(~(np.isnan(first) | np.isnan(second)), axis=1)
+    return np.where(common >= _FEWEST_FEATURES, 1 - _core.distances_of_partners(_pearson(first, second)), np.nan)
 
 
-def _unit_rows(rows: FloatArray) -> FloatArray:
-    """Rows centred and scaled to length 1, with 0 for missing values. A row with too little in it becomes NaN."""
-    present = ~np.isnan(rows)
-    count = present.sum(axis=1, keepdims=True)
-    low, high = np.fmin.reduce(rows, axis=1, keepdims=True), np.fmax.reduce(rows, axis=1, keepdims=True)
-    with np.errstate(invalid="ignore"):
-        rows = np.where(present, rows - low, 0) / np.where(count >= _FEWEST_FEATURES, high - low, np.nan)
-        rows = present * (rows - rows.sum(axis=1, keepdims=True) / count)
-        return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
+def _pearson(first: FloatArray, second: FloatArray) -> _core.Dissimilarities:
+    rows = np.ascontiguousarray(np.concatenate([first, second]))
+    has_missing = bool(np.isnan(rows).any())
+    weights = np.ones(rows.shape[1]) if has_missing else None
+    return _core.metric(rows, "correlation", weights, None, has_missing, power=2, has_ties=False, exponent=0, threads=1)

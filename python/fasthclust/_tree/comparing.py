@@ -260,13 +260,6 @@ def _holds_only_shared(nodes: _core.Hierarchy, shared: NDArray[np.int64], clades
 
 def shared_merges(a: Tree, b: Tree) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """The inner nodes of `a` and of `b` that have the same leaves, whether or not their heights are tied."""
-    n, sizes = len(a), a.nodes.sizes()
-    positions = b.nodes.begins()[match_leaves(a, b)]
-    low, high = (a.nodes.fold(positions, how)[n:].astype(np.int64) for how in ("min", "max"))
-    # A node is shared if its leaves fill a range of the other's order, and that range is a node there.
-    filled = np.flatnonzero(high - low + 1 == sizes[n:])
-    ours = (low * (n + 1) + sizes[n:])[filled]
-    theirs = (b.nodes.begins() * (n + 1) + b.nodes.sizes())[n:]
-    _, found, their_rows = np.intersect1d(ours, theirs, assume_unique=True, return_indices=True)
-    by_row = np.argsort(found)
-    return n + filled[found[by_row]], n + their_rows[by_row]
+    theirs = a.nodes.same_clades(b.nodes, match_leaves(a, b))
+    rows = np.flatnonzero(theirs >= 0)
+    return len(a) + rows, theirs[rows]

@@ -24,7 +24,6 @@ from fasthclust._tree.comparing import shared_merges
 from fasthclust._validation.clusterer import read_observations
 from fasthclust._validation.groups import number_branches
 from fasthclust._validation.multiscale import fit_scales
-from fasthclust._validation.ranks import MOST_DRAWS, SortedRows
 from fasthclust._validation.replicates import Seed, Workers, random_source
 from fasthclust._validation.report import Report
 
@@ -99,14 +98,14 @@ class _SideBySide:
 
 @dataclass(frozen=True)
 class _OneByOne:
-    """Counts branches under any metric. Sorted rows are a quicker way to Spearman's."""
+    """Counts branches under any metric. For Spearman's, the `levels` of the values save sorting them again."""
 
     values: FloatArray
     tree: Tree
     method: str
     metric: Metric
     threads: int | None
-    sorted_rows: SortedRows | None = None
+    levels: NDArray[np.int32] | None = None
 
     def __call__(self, shape: tuple[int, int], random: np.random.Generator) -> NDArray[np.int64]:
         counts = np.zeros(len(self.values) - 1, dtype=np.int64)
@@ -118,11 +117,12 @@ class _OneByOne:
         return counts
 
     def _tree_of(self, draw: NDArray[np.int32]) -> Tree:
-        if self.sorted_rows is None or len(draw) > MOST_DRAWS:
+        if self.levels is None:
             return hclust(
                 self.values.take(draw, axis=1), self.method, self.metric, threads=self.threads, progress=False
             )
-        return hclust(self.sorted_rows.distances(draw), self.method, threads=self.threads, progress=False)
+        distances = _core.spearman_of_draw(self.levels, draw, thread_count(self.threads))
+        return hclust(distances, self.method, threads=self.threads, progress=False)
 
 
 def bootstrap(
@@ -221,12 +221,16 @@ def _plan(table: Table, tree: Tree, method: str, metric: Metric, threads: int | 
         # Centroid and median linkage read observations and given distances differently.
         _, on_dissimilarities, on_observations = r_method(method)
         by_ranks = name == "spearman" and not table.has_missing and on_dissimilarities == on_observations
-        sorted_rows = SortedRows.of(table.values) if by_ranks and count <= _MOST_SIDE_BY_SIDE else None
+        levels = _levels(table.values) if by_ranks and count <= _MOST_SIDE_BY_SIDE else None
         step = int(np.clip(2**22 // (count * max(count, features)), 1, 64))
-        return _OneByOne(table.values, tree, method, metric, threads, sorted_rows), step
+        return _OneByOne(table.values, tree, method, metric, threads, levels), step
     job = _SideBySide(_summable(table, name), tree, method, name, thread_count(threads))
     # In groups of 32: some megabytes of draws and about a second of work, but enough for a few threads.
     return job, 32 * int(np.clip(min(2**17 // features, 2**31 // (count**2 * (features + 640))), 4, 32))
+
+
+def _levels(values: FloatArray) -> NDArray[np.int32]:
+    return np.array([np.unique(row, return_inverse=True)[1] for row in values], dtype=np.int32)
 
 
 def _summable(table: Table, name: str) -> FloatArray:
