@@ -13,9 +13,14 @@ import pytest
 import fasthclust
 
 ROOT = Path(__file__).parent.parent
-PAGES = {page.name: page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+PAGES = {page.name: page for page in [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]}
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
-MODULES = [importlib.import_module(found.name) for found in pkgutil.walk_packages(fasthclust.__path__, "fasthclust.")]
+NEEDS_PYTORCH = "fasthclust._engines.torch"  # It has no examples, and the test extra leaves PyTorch out.
+MODULES = [
+    importlib.import_module(found.name)
+    for found in pkgutil.walk_packages(fasthclust.__path__, "fasthclust.")
+    if found.name != NEEDS_PYTORCH
+]
 DOCTESTS = {test.name: test for module in MODULES for test in doctest.DocTestFinder().find(module) if test.examples}
 
 
@@ -28,6 +33,11 @@ def scratch_folder(tmp_path, monkeypatch):
 
 def text_of(name):
     return PAGES[name].read_text(encoding="utf-8")
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 @pytest.mark.parametrize("name", [name for name in PAGES if BLOCK.search(text_of(name))])
@@ -47,6 +57,12 @@ def test_a_docstring_shows_what_really_happens(name):
 def test_links_lead_to_files(name):
     targets = re.findall(r"\]\((?!http)([^)#\s]+)[^)]*\)", text_of(name))
     assert [target for target in targets if not (PAGES[name].parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_links_lead_to_headings(name):
+    links = re.findall(r"\]\((?!http)([^)#\s]*)#([^)]+)\)", text_of(name))
+    assert [link for link in links if link[1] not in anchors_of(PAGES[name].parent / (link[0] or name))] == []
 
 
 def test_the_api_reference_matches_the_docstrings():
