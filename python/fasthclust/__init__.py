@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 # Loaded at once, since threadpoolctl limits only an OpenMP runtime that is already there.
 from fasthclust import _core as _core
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each public name and its module, which is imported on first use. A submodule is its own home.
 _HOMES: dict[str, str] = {
