@@ -71,6 +71,16 @@ def test_semicolons_within_cells_are_no_separator(file):
     assert table.loc["Bacteria;Clostridia"].tolist() == [3, 4]
 
 
+def test_a_bar_within_names_is_no_separator(file):
+    assert fh.read_table(file("a b\nTP53|7157 1 2\nMYC|4609 3 4\n")).loc["MYC|4609"].tolist() == [3, 4]
+
+
+@pytest.mark.parametrize("option", [{"separator": '"'}, {"separator": "ab"}, {"encoding": "hex"}, {"encoding": "x"}])
+def test_an_option_that_cannot_work_is_named(file, option):
+    with pytest.raises(ValueError, match=f"{next(iter(option))}= must be"):
+        fh.read_table(file(CSV), **option)
+
+
 def test_the_positions_in_a_table_of_counts_are_no_samples(file):
     text = "# Program:featureCounts\nGeneid\tChr\tStart\tEnd\tStrand\tLength\ta\tb\n"
     text += "g\t1\t5\t9\t+\t4\t0\t3\nh\t1\t5\t9\t-\t4\t2\t1\n"
@@ -144,6 +154,9 @@ def test_a_workbook_with_several_sheets_and_with_genes_as_dates(tmp_path):
         ("x,1.5,2\ny,3,4\nz,5,6\n", "names of the columns"),
         ("a,b\n1.5,2\n3,4\n2.5,1\n", "label_column=False"),
         ("#1.2\n4\t3\n" + DESCRIBED, "announces 4 rows"),
+        ("#1.3\n3\t3\t1\t9\n" + DESCRIBED, "9 rows of annotations"),
+        ("g  a  b\nx  1  2\n", "one space or a tab"),
+        pytest.param("g,a\nx,1\ny," + "1" * 100_000 + "N\n", "not a plain number", id="long digits"),
     ],
 )
 def test_a_doubtful_table_is_refused_with_the_place_and_the_cause(file, text, message):
@@ -274,6 +287,11 @@ def test_unlisted_pairs_and_pairs_in_both_directions(file):
         (framed().to_csv().replace("5.25", "6", 1), "not symmetric"),
         (framed().to_csv().replace("\nd,", "\nx,"), "only one side has 'd', 'x'"),
         (pairs("{},{},{}").replace("0.5", "far"), r"'far' \(the pair 'a' and 'NA'\)"),
+        (framed().to_csv(index=False).replace("d,e", "e"), "header has 4 names, but there are 5 rows"),
+        (framed().to_csv().replace("\nd,", "\n,"), "line 5 has values, but no name"),
+        (pairs("{},{},{}") + "Total,,45\n", "'Total' and '' lacks a name"),
+        ("from,to,distance\na,b,1\nb,c,1\na,c\nc,d\nb,d\n", "line 4.* 2 cells"),
+        (pairs("{},{},,{}"), "third column has no values"),
         (pairs("{},{},{}") + "a,d,1\n", "'a' and 'd' is listed twice"),
     ],
 )

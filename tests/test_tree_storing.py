@@ -72,6 +72,8 @@ def test_a_stored_tree_measures_a_table_as_the_original_does(tmp_path, trip, wei
         ({"labels": ["a"]}, "1 labels"),
         ({"linkage": [[0, 0, 1, 2]]}, "Row 0"),
         ({"options": '{"unknown": []}'}, "damaged"),
+        ({"options": "[" * 100_000}, "damaged"),
+        ({"method": ["average"]}, "method cannot be"),
     ],
 )
 def test_a_damaged_or_newer_dict_is_refused(change, message):

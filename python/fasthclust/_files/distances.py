@@ -91,7 +91,7 @@ def _as_distances(names: list[str] | None, square: FloatArray, top: float | None
             yield f"{name_some(labels, [int(i)])} and {name_some(labels, [int(j)])}", float(square[i, j])
 
     # Some programs fill the unused triangle with zeros. Real zeros would stand in both.
-    if not np.isnan(square[0, -1] + square[-1, 0]) and (half := lone_triangle(square)):
+    if not np.isnan([square[0, -1], square[-1, 0]]).any() and (half := lone_triangle(square)):
         unused = np.tri(len(square), k=-1, dtype=bool)
         square[unused if half == "upper" else unused.T] = np.nan
     square = np.where(np.isnan(square), square.T, square)

@@ -21,7 +21,7 @@ from fasthclust._input import name_some
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 _COMPRESSED = (".gz", ".bz2", ".zst")
-_SEPARATORS = "\t;,| "  # the first wins among those that fit equally well
+_SEPARATORS = "\t;, "  # the first wins among those that fit equally well
 _FIRST_ROWS = 200
 # Arrow needs whole rows in a block, and is slow if a block has only a few.
 _LEAST_BLOCK, _MOST_BLOCK, _BLOCK_PER_COLUMN = 1 << 20, 1 << 28, 1 << 13
@@ -79,8 +79,12 @@ class Grid:
             self._content, separator = _worksheet_as_text(path, sheet), "\t"
         else:
             refuse_idle("a text file", sheet=sheet)
-        if separator is not None and len(separator) != 1:
-            raise ValueError(f"separator= must be one character, not {separator!r}.")
+        if separator is not None and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0'):
+            raise ValueError(f"separator= must be one character, such as a tab or a comma, not {separator!r}.")
+        try:
+            "".encode(self._encoding)
+        except LookupError:
+            raise ValueError(f'encoding= must be one of text, such as "cp1252", not {encoding!r}.') from None
         self.separator = separator or max(_SEPARATORS, key=self._fit)
         self.first_rows = list(islice(self.rows(), _FIRST_ROWS))
         if not self.first_rows:
@@ -116,14 +120,15 @@ class Grid:
         try:
             with self._open() as stream:
                 return list(arrow.read_csv(stream, layout, parsing, converting).columns)
-        except pyarrow.ArrowInvalid:
+        except pyarrow.ArrowInvalid as error:
             for line, cells in self.rows():
                 if line > skip and len(cells) != width:
                     raise ValueError(
                         f"line {line}, which starts with {cells[0][:40]!r}, has {len(cells)} cells where other lines "
                         f"have {width}. Correct or remove it."
                     ) from None
-            raise
+            advice = "Put one space or a tab between cells" if self.separator == " " else "Check its quotation marks"
+            raise ValueError(f"a line does not have {width} cells like the others. {advice}. ({error})") from None
 
     def _open(self) -> Any:
         import pyarrow
@@ -131,7 +136,7 @@ class Grid:
         return pyarrow.input_stream(self._path if self._content is None else pyarrow.py_buffer(self._content))
 
     def _skip_if_blank(self, row: Any) -> str:
-        return "error" if row.text.strip(self.separator + " \t") else "skip"
+        return "error" if row.text.replace(self.separator, "").strip() else "skip"
 
     def _fit(self, separator: str) -> float:
         """How well a separator splits the first rows. Commas and semicolons also occur within cells."""

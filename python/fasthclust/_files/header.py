@@ -61,6 +61,8 @@ def _gct_header(rows: list[Row]) -> Header:
     if len(sizes) not in (2, 4) or not all(size.isdecimal() for size in sizes):
         raise ValueError("a GCT file needs the size of its table on line 2, and then a header and rows.")
     count, samples, described, annotated = [*map(int, sizes), 1, 0][:4]
+    if len(rows) <= 3 + annotated:
+        raise ValueError(f"line 2 announces {annotated} rows of annotations, but no values follow them.")
     line, names = rows[2]
     if len(without_blank_end(names)) != 1 + described + samples:
         raise ValueError(f"line 2 announces {samples} samples, but the header has {len(names) - 1 - described}.")

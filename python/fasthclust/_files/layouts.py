@@ -20,7 +20,7 @@ _PHYLIP_NAME = 10  # characters, in the strict form
 def read_square(grid: Grid, layout: str | None, decimal: str | None) -> tuple[list[str] | None, FloatArray]:
     """The names, if the file has any, and the values."""
     first = [cell for cell in grid.first_rows[0].cells if cell]
-    if layout == "phylip" or (layout is None and len(first) == 1 and first[0].isdecimal() and int(first[0]) > 1):
+    if layout == "phylip" or (layout is None and len(first) == 1 and first[0].isdecimal() and float(first[0]) > 1):
         return _read_phylip(grid, decimal or ".")
     rows = grid.first_rows if _is_triangle(grid.first_rows) else without_titles(grid.first_rows)
     mark = decimal_mark(decimal, (cell for _, cells in rows[1:] for cell in cells[1:]), grid.separator)
@@ -57,10 +57,14 @@ def _read_pairs(grid: Grid, rows: list[Row], decimal: str) -> tuple[list[str], F
         raise ValueError(f"there are no values below the header, line {line}.")
     if has_header and not first[0]:
         raise ValueError(f"the first column has no name on line {line}. If it numbers the pairs, remove it.")
-    columns = grid.columns(line - (not has_header), usual_width(rows), [0, 1], decimal)
+    columns = grid.columns(line - (not has_header), max(usual_width(rows), 3), [0, 1], decimal)
     left, right = (np.asarray(trimmed(column)) for column in columns[:2])
     values = as_numbers(columns[2], decimal, lambda row: f"the pair {left[row]!r} and {right[row]!r}")
     used = (left != "") | (right != "") | ~np.isnan(values)
+    for row in np.flatnonzero(used & ((left == "") | (right == "")))[:1]:
+        raise ValueError(f"the pair {left[row]!r} and {right[row]!r} lacks a name. Name or remove it.")
+    if np.isnan(values).all():
+        raise ValueError("the third column has no values. A list of pairs has two names and then a value.")
     codes, found = pandas.factorize(np.concatenate([left[used], right[used]]))
     names, values, (i, j) = found.tolist(), values[used], codes.reshape(2, -1)
     square = _blank_square(len(names))
@@ -72,7 +76,7 @@ def _read_pairs(grid: Grid, rows: list[Row], decimal: str) -> tuple[list[str], F
         )
     back = square[j, i]
     square[i, j] = square[j, i] = np.where(
-        np.isnan(values), back, np.where(np.isnan(back), values, (values + back) / 2)
+        np.isnan(values), back, np.where(np.isnan(back), values, values / 2 + back / 2)
     )
     return names, square
 
@@ -89,6 +93,8 @@ def _read_matrix(grid: Grid, first_rows: list[Row], decimal: str) -> tuple[list[
     if not has_header:
         return names, _from_rows(values, names)
     if names is None:
+        if len(top) not in (len(values), len(values) + 1):
+            raise ValueError(f"the header has {len(top)} names, but there are {len(values)} rows below it.")
         names = top[-len(values) :]
         return names, _from_rows(values, names)
     header = top if top[0] in names else top[1:]
@@ -137,6 +143,8 @@ def _parsed(rows: Iterable[Row], has_names: bool, decimal: str) -> tuple[list[st
     names, values = [], []
     for line, cells in rows:
         names.append(cells[0].strip())
+        if has_names and not names[-1]:
+            raise ValueError(f"line {line} has values, but no name. Name or remove it.")
         text = pyarrow.array(without_blank_end(cells)[has_names:], "string")
         values.append(as_numbers(text, decimal, partial(_place, line, has_names)))
     return names if has_names else None, values

@@ -12,7 +12,7 @@ from fasthclust._input import FloatArray
 
 MISSING = ["", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "NULL", "null"]
 
-_NUMBER = r"^[-+]?([0-9]+{0}?[0-9]*|{0}[0-9]+)([eE][-+]?[0-9]+)?$"
+_NUMBER = r"^[-+]?([0-9]+({0}[0-9]*)?|{0}[0-9]+)([eE][-+]?[0-9]+)?$"
 _EITHER_MARK = re.compile(_NUMBER.format("[.,]"))
 _MAY_BE_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 

@@ -10,7 +10,7 @@ import contextlib
 import datetime
 import json
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -44,7 +44,7 @@ def read(fields: Mapping[str, Any]) -> tuple[Any, Labels, str | None, str | None
         raise TypeError(f"from_dict takes a dict, not a {type(fields).__name__}. For JSON text, call json.loads first.")
     if lacking := [name for name in ("format_version", "linkage") if name not in fields]:
         raise ValueError(f"This dict was not written by Tree.to_dict: it lacks {' and '.join(lacking)}.")
-    if fields["format_version"] != _VERSION:
+    if not np.array_equal(fields["format_version"], _VERSION):
         raise ValueError(
             f"The tree has format version {fields['format_version']}, and this fasthclust reads {_VERSION}. Upgrade it."
         )
@@ -54,11 +54,19 @@ def read(fields: Mapping[str, Any]) -> tuple[Any, Labels, str | None, str | None
             for name in ("label_values", "pandas_index", "options")
         )
         labels = fields.get("labels") if values is None else values
+        method, metric = fields.get("method"), fields.get("metric")
+        _require_kinds(labels=(labels, Collection), method=(method, str), metric=(metric, str), options=(options, dict))
         if index is not None:
             labels = _make_index(label_list(labels, 0), **index)
-    except (KeyError, TypeError, ValueError) as error:
-        raise ValueError(f"The labels or options of this stored tree are damaged: {error!r}") from error
-    return fields["linkage"], labels, fields.get("method"), fields.get("metric"), options
+    except (LookupError, TypeError, ValueError, OverflowError, RuntimeError) as error:
+        raise ValueError(f"The labels or settings of this stored tree are damaged: {error!r}") from error
+    return fields["linkage"], labels, method, metric, options
+
+
+def _require_kinds(**fields: tuple[Any, Any]) -> None:
+    for name, (value, kind) in fields.items():
+        if value is not None and not isinstance(value, kind):
+            raise TypeError(f"{name} cannot be {value!r:.60}.")
 
 
 def _describe_index(index: Any) -> dict[str, Any]:
