@@ -6,6 +6,7 @@ import pytest
 import sklearn.cluster
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from scipy.cluster import hierarchy
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import pdist, squareform
 from sklearn.feature_extraction.image import grid_to_graph, img_to_graph
@@ -259,3 +260,75 @@ def test_feature_agglomeration_pools_as_scikit_learn_does(pooling, form):
     assert_allclose(ours.transform(form(X.T)), pooled)
     assert_allclose(ours.inverse_transform(pooled), theirs.inverse_transform(pooled))
     assert_array_equal(ours.get_feature_names_out(), theirs.get_feature_names_out())
+
+
+def pieces(count, size, features, spread, seed=0):
+    """Paths of up to `size` points, which lie `spread` times as far from each other as the paths do."""
+    rng = np.random.default_rng(seed)
+    piece = rng.permutation(np.repeat(np.arange(count), rng.integers(1, size + 1, count)))
+    x = rng.normal(size=(count, features))[piece] + spread * rng.normal(size=(len(piece), features))
+    order = np.argsort(piece, kind="stable")
+    linked = np.flatnonzero(np.diff(piece[order]) == 0)
+    return x, graph_of(len(x), order[linked], order[linked + 1]), piece
+
+
+def with_bridges(x, graph, piece):
+    """The graph with an edge between the closest pair of every two pieces."""
+    first, second = np.triu_indices(len(x), 1)
+    nearest_first = np.argsort(pdist(x))
+    first, second = first[nearest_first], second[nearest_first]
+    low, high = np.sort([piece[first], piece[second]], axis=0)
+    closest = np.unique(low * len(x) + high, return_index=True)[1]
+    closest = closest[low[closest] != high[closest]]
+    return graph + graph_of(len(x), first[closest], second[closest])
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(("features", "spread"), [(1, 3), (2, 0.05), (3, 0.3), (12, 0.5)])
+def test_hundreds_of_components_are_bridged_at_their_closest_pairs(method, features, spread):
+    x, graph, piece = pieces(300, 4, features, spread)
+    tree = AgglomerativeClustering(linkage=method, connectivity=graph, threads=1).fit(x).tree_
+    assert_each_merge_is_cheapest(tree.Z, x, with_bridges(x, graph, piece), method)
+    assert_array_equal(AgglomerativeClustering(linkage=method, connectivity=graph, threads=2).fit(x).tree_.Z, tree.Z)
+
+
+@pytest.mark.parametrize("method", ["ward", "single"])
+def test_components_are_bridged_where_most_near_points_have_no_bridge(method):
+    rng = np.random.default_rng(0)
+    x = np.r_[rng.normal(size=(900, 2)), 1e3 * rng.normal(size=(200, 2))]
+    graph, piece = graph_of(1100, np.arange(899), np.arange(1, 900)), np.maximum(np.arange(1100) - 899, 0)
+    tree = AgglomerativeClustering(linkage=method, connectivity=graph).fit(x).tree_
+    assert_each_merge_is_cheapest(tree.Z, x, with_bridges(x, graph, piece), method)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("features", [2, 10])
+def test_without_edges_the_estimator_takes_a_cheapest_of_many_tied_pairs(method, features):
+    x = np.random.default_rng(0).integers(6 if features == 2 else 2, size=(800, features))
+    tree = AgglomerativeClustering(linkage=method, connectivity=sparse.eye_array(800)).fit(x).tree_
+    assert_each_merge_is_cheapest(tree.Z, x, sparse.coo_array(np.ones((800, 800))), method)
+
+
+@pytest.mark.parametrize(
+    ("features", "form"),
+    [
+        (2, np.asarray),
+        (20, np.asarray),
+        (3, lambda x: sparse.hstack([sparse.csr_array(x), sparse.csr_array((len(x), 99))])),
+    ],
+)
+@pytest.mark.parametrize(("method", "metric", "power"), [("ward.D2", "euclidean", 1), ("ward.D", "sqeuclidean", 2)])
+def test_ward_joins_hundreds_of_components_by_their_means_and_sizes(method, metric, power, features, form):
+    x, graph, piece = pieces(300, 4, features, 1e-6)
+    tree = fh.hclust(form(x), method, metric, connectivity=graph)
+    means = np.array([x[piece == own].mean(axis=0) for own in piece])
+    expected = fh.Tree(hierarchy.ward(means))
+    assert_allclose(tree.height[-299:], expected.height[-299:] ** power)
+    assert_array_equal(tree.cut(k=[3, 40, 300]), expected.cut(k=[3, 40, 300]))
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine", "cityblock"])
+def test_without_edges_the_other_methods_join_as_single_linkage_does(metric):
+    x = np.random.default_rng(0).normal(size=(1200, 3))
+    Z = fh.linkage(x, "average", metric, connectivity=sparse.eye_array(1200))
+    assert_allclose(Z, hierarchy.linkage(x, "single", metric), atol=1e-14)

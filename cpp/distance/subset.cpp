@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/resources.hpp"
+
 namespace fasthclust {
 namespace {
 
@@ -29,6 +31,16 @@ class SubsetColumns final : public Columns {
 
 std::unique_ptr<Columns> Subset::columns(std::span<const Id> ids) const {
   return std::make_unique<SubsetColumns>(whole_, members_, ids);
+}
+
+SubsetOfPoints::SubsetOfPoints(const Dissimilarities& whole, std::span<const Id> members)
+    : Subset(whole, members), points_(whole.embedding()) {
+  if (!points_) return;
+  const Index features = points_->features;
+  require_memory(sizeof(double) * static_cast<double>(std::ssize(members) * features));
+  coordinates_ = Buffer<double>(std::ssize(members) * features);
+  for (Index k = 0; k < std::ssize(members); ++k) points_->write_point(members[k], &coordinates_[k * features]);
+  points_->rows = {coordinates_.data(), Element::float64, features};
 }
 
 }  // namespace fasthclust

@@ -4,11 +4,12 @@
 #include <vector>
 
 #include "distance/dissimilarities.hpp"
+#include "support/buffer.hpp"
 
 namespace fasthclust {
 
 // Some of the observations of `whole`. It refers to both of its arguments.
-class Subset final : public Dissimilarities {
+class Subset : public Dissimilarities {
  public:
   Subset(const Dissimilarities& whole, std::span<const Id> members) : whole_(whole), members_(members) {}
 
@@ -20,6 +21,18 @@ class Subset final : public Dissimilarities {
  private:
   const Dissimilarities& whole_;
   std::span<const Id> members_;
+};
+
+// A subset with a copy of its points, if `whole` has any, so that an index can search them.
+class SubsetOfPoints final : public Subset {
+ public:
+  SubsetOfPoints(const Dissimilarities& whole, std::span<const Id> members);
+
+  std::optional<Embedding> embedding() const override { return points_; }
+
+ private:
+  std::optional<Embedding> points_;
+  Buffer<double> coordinates_;
 };
 
 }  // namespace fasthclust

@@ -115,8 +115,7 @@ class Contraction {
       }
       const double low = std::min(cost, parallel.height);
       const double high = std::max(cost, parallel.height);
-      const double mean = std::clamp((1 - share) * parallel.height + share * cost, low, high);
-      parallel.height = rule_ == Update::complete ? high : mean;
+      parallel.height = parallel_cost(rule_, parallel.height, cost, share);
       if (low < parallel.height && parallel.height < high) queue_.push(parallel);
     }
     sizes_[kept] += sizes_[gone];

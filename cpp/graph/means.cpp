@@ -53,6 +53,7 @@ class DenseMeans final : public Means {
     for (Index k = 0; k < features_; ++k) x[k] += share * (y[k] - x[k]);
   }
 
+  std::span<double> coordinates(Id slot) override { return std::span(&means_[slot * features_], features_); }
   double height(double cost) const override { return points_.from_square(cost); }
 
  private:

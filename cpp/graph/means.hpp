@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
 #include "distance/dissimilarities.hpp"
 #include "support/team.hpp"
@@ -16,6 +17,9 @@ class Means {
 
   // Moves the mean in `kept` this share of the way to that in `gone`.
   virtual void merge(Id kept, Id gone, double share) = 0;
+
+  // The coordinates of a mean, with those of the next slot right after them. Empty unless the points are dense.
+  virtual std::span<double> coordinates(Id /*slot*/) { return {}; }
 
   // Whether the roots of the squared distances obey the triangle inequality.
   virtual bool is_euclidean() const { return true; }

@@ -68,8 +68,8 @@ class WardForest {
 // last read. A cluster whose long list is read again and again becomes a hub, and then lists only the other hubs.
 class AlongEdges {
  public:
-  AlongEdges(WardForest& forest, const Edges& edges, Team& team)
-      : forest_(forest), lists_(neighbor_lists(forest.node_count(), edges, team)), readings_(forest.node_count()) {}
+  AlongEdges(WardForest& forest, std::vector<std::vector<Id>> lists, WardBridges* bridges)
+      : forest_(forest), bridges_(bridges), lists_(std::move(lists)), readings_(forest.node_count()) {}
 
   bool is_live(Id x) const { return forest_.is_live(x); }
 
@@ -95,6 +95,7 @@ class AlongEdges {
     list.insert(list.end(), added.begin(), added.end());
 
     const Id joined = forest_.join(edge);
+    if (bridges_ != nullptr) bridges_->merge(from, into);
     const Id slot = forest_[joined].slot;
     lists_[slot] = std::move(list);
     readings_[slot] = readings;
@@ -171,17 +172,23 @@ class AlongEdges {
     }
     Edge best{no_id, x, infinity};
     for (const Id other : list) {
-      if (other < x) keep_cheaper(best, other, forest_.cost(x, other));
+      // An edge to a younger cluster limits the search for a bridge, too.
+      if (other < x || bridges_ != nullptr) keep_cheaper(best, other, forest_.cost(x, other));
     }
     if (is_hub(x)) {
       hubs_.at(slot).find_cheapest(
           best, forest_[x].size, [this](Id other) { return is_live(other); },
           [&](Id other) { return forest_.squared_distance(x, other); });
     }
+    if (const Id far_end = bridges_ != nullptr ? bridges_->cheapest(slot, best.height) : no_id; far_end != no_id) {
+      const Id other = forest_.root(far_end);
+      keep_cheaper(best, other, forest_.cost(x, other));
+    }
     return best;
   }
 
   WardForest& forest_;
+  WardBridges* bridges_;  // edges besides those in the lists, or null
   // All by slot.
   std::vector<std::vector<Id>> lists_;
   std::vector<std::uint8_t> readings_;  // of a long list, since the last merge with one of a like length
@@ -224,16 +231,27 @@ class Unconstrained {
 
 }  // namespace
 
-Merges ward_along_edges(Index size, Edges edges, Means& means, double nanoseconds, Team& team) {
+Merges ward_along_edges(Index size, Edges edges, Means& means, double nanoseconds, bool joins, Team& team) {
   WardForest forest(size, means, team);
   set_costs(edges, nanoseconds, team, [&](Id a, Id b) { return means.squared_distance(a, b); });
   {
-    AlongEdges clusters(forest, edges, team);
+    AlongEdges clusters(forest, neighbor_lists(size, edges, team), nullptr);
     edges = cheapest_edges(size, edges);
     merge_cheapest_first(clusters, edges, team);
   }
-  Unconstrained components(forest);
-  merge_cheapest_first(components, components.cheapest_edges(team), team);
+  if (joins) {
+    Unconstrained components(forest);
+    merge_cheapest_first(components, components.cheapest_edges(team), team);
+  }
+  return forest.take_merges();
+}
+
+Merges ward_along_edges(Index size, const Edges& edges, WardBridges& bridges, Means& means, Team& team) {
+  WardForest forest(size, means, team);
+  AlongEdges clusters(forest, neighbor_lists(size, edges, team), &bridges);
+  Edges cheapest(size);
+  for (Id x = 0; x < size; ++x) cheapest[x] = clusters.cheapest_edge(x);
+  merge_cheapest_first(clusters, cheapest, team);
   return forest.take_merges();
 }
 
