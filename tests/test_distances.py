@@ -205,8 +205,10 @@ def test_bad_metrics_and_options_are_refused(metric, options, error, message):
         fh.pdist([[1, 2, 0.1], [3, 1, 0.1], [0, 5, 0.1]], metric, **options)
 
 
-def test_jensen_shannon_on_counts_has_scipys_bits_and_so_its_ties():
-    counts = np.random.default_rng(0).poisson(2, size=(60, 9)).astype(float)
+@pytest.mark.parametrize(("mean", "features"), [(2, 9), (0.3, 60), (5, 3), (400, 4), (30, 40)])
+def test_jensen_shannon_on_counts_has_scipys_bits_and_so_its_ties(mean, features):
+    counts = np.random.default_rng(0).poisson(mean, size=(400, features)).astype(float)
+    counts[::50, 0] = 1e-310  # whose ratios to the others are subnormal
     assert np.array_equal(fh.pdist(counts, "jensenshannon"), distance.pdist(counts, "jensenshannon"))
 
 

@@ -43,7 +43,7 @@ double nanoseconds_per_feature(Formula formula, Index features) {
     case Formula::jensenshannon:
       return 2;
     case Formula::jensenshannon_libm:
-      return 10;
+      return 4;
     default:
       return 0.04;
   }

@@ -324,9 +324,9 @@ DistanceKernel choose(Formula formula, bool weighted) {
     case Formula::haversine:
       return kernel<Plain<Haversine>>();
     case Formula::jensenshannon:
-      return kernel<Plain<JensenShannon<vector_log>>>();
+      return kernel<Plain<JensenShannon<add_vector_logs>>>();
     case Formula::jensenshannon_libm:
-      return kernel<Plain<JensenShannon<libm_log>>>();
+      return kernel<Plain<JensenShannon<add_libm_logs>>>();
     case Formula::unit_dot:
       return kernel<Plain<UnitDot>>();
     case Formula::rank_dot:

@@ -193,28 +193,85 @@ struct Haversine : Term {
   }
 };
 
-inline Doubles vector_log(Doubles x) { return xsimd::log(x); }
+constexpr double log_of_two = 0x1.62e42fefa39efp-1;
 
-// Where one of two counts is 0 the ratio is 1 or 2, which needs no call.
-inline Doubles libm_log(Doubles x) {
-  constexpr double log_of_two = 0x1.62e42fefa39efp-1;
-  const auto is_known = (x == 1.0) | (x == 2.0);
-  alignas(64) double lanes[double_lanes];
-  xsimd::select(is_known, (x - 1.0) * log_of_two, x).store_aligned(lanes);
-  for (std::uint64_t rest = (~is_known).mask(); rest != 0; rest &= rest - 1) {
+// Bounds on what the C library gives as the logarithm of x, or NaN.
+struct LogBounds {
+  Doubles low;
+  Doubles high;
+};
+
+#if defined(__linux__) && (defined(__FMA__) || defined(__aarch64__))
+// With x = 2^k m and u = 2 (m - 1) / (m + 1), the logarithm is k log 2 + u + u^3 / 12 + u^5 / 80 + ... It is summed as
+// `head` + `rest`, which holds what the leading terms lose. glibc and musl err by at most 0.52 units in the last place,
+// so they give the rounded value of a number within 0.02 units of the true one. The bounds differ one time in twenty.
+inline LogBounds libm_log_bounds(Doubles x) {
+  const Words root_of_half(0x3fe6a09e667f3bcd);
+  const Words shifted = xsimd::bitwise_cast<std::uint64_t>(x) + (Words(0x3ff0000000000000) - root_of_half);
+  const Doubles k = (xsimd::bitwise_cast<double>(shifted >> 52) | Doubles(0x1p52)) - (0x1p52 + 1023);
+  const Doubles m = xsimd::bitwise_cast<double>((shifted & Words(0x000fffffffffffff)) + root_of_half);
+
+  const Doubles above = m - 1.0;
+  const Doubles mean = 0.5 * (m + 1.0);
+  const Doubles lost_of_mean = 0.5 * m - (mean - 0.5);
+  const Doubles inverse = 1.0 / mean;
+  const Doubles u = above * inverse;
+  const Doubles lost_of_u = xsimd::fnma(u, lost_of_mean, xsimd::fnma(u, mean, above)) * inverse;
+
+  const Doubles square = u * u;
+  Doubles series = 0.0;
+  FASTHCLUST_UNROLL for (int n = 11; n > 0; --n) {
+    series = xsimd::fma(series, square, Doubles(1.0 / ((2 * n + 1) * (1 << 2 * n))));
+  }
+  const Doubles tail = u * square * series;
+
+  const Doubles whole = k * 0x1.62e42fefa38p-1;  // exact, as this much of log 2 ends in 11 zeros
+  const Doubles head = whole + u;
+  const Doubles lost = xsimd::fma(k, Doubles(0x1.ef35793c7673p-45), (whole - head) + u);
+  const Doubles rest = xsimd::fma(lost_of_u, xsimd::fma(square, Doubles(0.25), Doubles(1.0)), lost) + tail;
+  const Doubles unit = ((head + rest) & Doubles(infinity)) * 0x1p-52;
+  const Doubles doubt = xsimd::fma(xsimd::abs(tail), Doubles(0x1p-50), unit * 0.021);
+  return {nan_unless(x >= 0x1p-1022, head + (rest - doubt)), head + (rest + doubt)};
+}
+#else
+// Where one of two counts is 0, the argument is 1 or 2.
+inline LogBounds libm_log_bounds(Doubles x) {
+  const Doubles known = nan_unless((x == 1.0) | (x == 2.0), (x - 1.0) * log_of_two);
+  return {known, known};
+}
+#endif
+
+// Adds a log x + b log y.
+inline Doubles add_vector_logs(Doubles sum, Doubles a, Doubles x, Doubles b, Doubles y) {
+  return sum + a * xsimd::log(x) + b * xsimd::log(y);
+}
+
+// The library takes one number at a time, so it is asked only where the bounds leave the sum in doubt.
+inline Doubles add_libm_logs(Doubles sum, Doubles a, Doubles x, Doubles b, Doubles y) {
+  const LogBounds first = libm_log_bounds(x);
+  const LogBounds second = libm_log_bounds(y);
+  const Doubles low = sum + a * first.low + b * second.low;
+  const auto in_doubt = low != sum + a * first.high + b * second.high;
+  if (xsimd::none(in_doubt)) return low;
+  const auto ask_x = in_doubt & (first.low != first.high);
+  const auto ask_y = in_doubt & (second.low != second.high);
+  alignas(64) double lanes[2 * double_lanes];
+  xsimd::select(ask_x, x, first.low).store_aligned(lanes);
+  xsimd::select(ask_y, y, second.low).store_aligned(lanes + double_lanes);
+  for (std::uint64_t rest = ask_x.mask() | ask_y.mask() << double_lanes; rest != 0; rest &= rest - 1) {
     double& lane = lanes[lowest_bit(rest)];
     lane = ::log(lane);
   }
-  return Doubles::load_aligned(lanes);
+  return sum + a * load(lanes) + b * load(lanes + double_lanes);
 }
 
 // A row that is no distribution holds NaN, and is infinitely far from the others, as in SciPy.
-template <Doubles (*Log)(Doubles)>
+template <auto AddLogs>
 struct JensenShannon : Term {
   static constexpr bool is_slow = true;
   static void add(const PointSet&, Doubles* sum, Doubles a, Doubles b, Unit) {
-    const auto surprise = [&](Doubles p) { return p * Log(xsimd::select(p != 0.0, (p + p) / (a + b), Doubles(1.0))); };
-    sum[0] = sum[0] + surprise(a) + surprise(b);
+    const auto over_mean = [&](Doubles p) { return xsimd::select(p != 0.0, (p + p) / (a + b), Doubles(1.0)); };
+    sum[0] = xsimd::all(a == 0.0) ? sum[0] + b * log_of_two : AddLogs(sum[0], a, over_mean(a), b, over_mean(b));
   }
   static Doubles finish(const Doubles* sum, const auto&) {
     return xsimd::select(is_number(sum[0]), xsimd::sqrt(zero_unless(sum[0] > 0.0, sum[0] * 0.5)), Doubles(infinity));
