@@ -7,7 +7,7 @@ import pytest
 from naive import assert_every_merge_is_closest
 from numpy.testing import assert_allclose, assert_array_equal
 from routes import forced
-from scipy import sparse
+from scipy import sparse, stats
 from scipy.cluster import hierarchy
 from scipy.spatial import distance
 
@@ -111,6 +111,7 @@ def test_every_format_and_type_gives_the_same_tree(form, dtype):
         lambda x: fh.hclust(x, "ward.D2", connectivity="adjacent").Z,
         lambda x: fh.hclust(x).cophenetic_correlation(x),
         lambda x: fh.silhouette(x, np.arange(50) % 3).widths,
+        lambda x: fh.hclust(x, "average", scale=True).merge,
         lambda x: fh.diana(x).height,
         lambda x: fh.mds(x).points,
         lambda x: fh.hierarchy.fclusterdata(x, 3, "maxclust"),
@@ -155,3 +156,104 @@ def test_bad_rows_are_named(value, metric, message):
         table.data[table.indptr[row] : table.indptr[row + 1]] = value
     with pytest.raises(ValueError, match=message):
         fh.linkage(widened(table), "average", metric)
+
+
+WIDE = 100_000  # With 50 rows, too many values to be made dense for the sake of ties.
+
+
+def spread_out(table):
+    """The same rows with their columns spread over WIDE, and the columns that they went to."""
+    used = np.arange(table.shape[1]) * (WIDE // table.shape[1])
+    return sparse.csr_array((table.data, used[table.indices], table.indptr), (table.shape[0], WIDE)), used
+
+
+def stays_sparse(table, metric, **settings):
+    scale = settings.pop("scale", False)
+    return sparse.issparse(as_source(table, metric, scale=scale, options=settings).table.values)
+
+
+@pytest.mark.parametrize(
+    "metric", ["euclidean", "sqeuclidean", "cityblock", "cosine", "correlation", "hamming", *BOOLEAN]
+)
+@pytest.mark.parametrize("unused", [0, 1e-6, 1])
+def test_weights_leave_a_table_sparse_and_give_the_distances_of_scipy(metric, unused):
+    table, used = spread_out(words(50))
+    table = table != 0 if metric in ("hamming", *BOOLEAN) else table
+    weights = np.full(WIDE, float(unused))
+    weights[used] = np.random.default_rng(0).random(300) * (np.arange(300) % 7 != 3)
+    weights[0] = 500  # so that the rows with this feature hold most of the weight, unless the unused ones do
+    before = table.data.copy()
+    assert stays_sparse(table, metric, w=weights)
+    # One column with the weight of all the empty ones stands for them.
+    narrow = np.c_[table[:, used].toarray(), np.zeros(50, table.dtype)]
+    expected = distance.pdist(narrow, metric, w=np.r_[weights[used], unused * (WIDE - 300)])
+    assert_allclose(
+        fh.pdist(table, metric, w=weights), expected, rtol=0, atol=WIDE * np.finfo(float).eps * expected.max()
+    )
+    assert_array_equal(table.data, before)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize(("metric", "power"), [("euclidean", 0.5), ("sqeuclidean", 1), ("cityblock", 1)])
+def test_scaling_leaves_a_table_sparse_and_counts_constant_features_as_missing(metric, power, weighted):
+    dense = words(50).toarray()
+    dense[:, 5], dense[:, 6] = 0.1, 1e12 + np.arange(50) % 4
+    table, used = spread_out(sparse.csr_array(dense))
+    weights = 1 + np.arange(WIDE) % 5 * weighted
+    options = {"w": weights} if weighted else {}
+    assert stays_sparse(table, metric, scale=True, **options)
+    varies = np.ptp(dense, axis=0) > 0
+    kept = weights[used[varies]]
+    expected = distance.pdist(stats.zscore((dense - dense[0])[:, varies], ddof=1), metric, w=kept)
+    assert_allclose(
+        fh.dist(table, metric, scale=True, **options).values,
+        expected * (weights.sum() / kept.sum()) ** power,
+        rtol=1e-12,
+    )
+    assert_array_equal(table[:, used].toarray(), dense)
+
+
+@pytest.mark.parametrize("settings", [{"scale": True}, {"w": np.arange(300) / 7}])
+def test_a_small_table_keeps_the_last_digits_of_its_dense_twin_under_weights_and_scaling(settings):
+    table = words(50, 0)
+    assert_array_equal(fh.dist(table, **settings).values, fh.dist(table.toarray(), **settings).values)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"metric": "cosine"},
+        {"scale": "columns"},
+        {"scale": "rows", "metric": "pearson"},
+        {"row_split": np.arange(50) % 2},
+    ],
+)
+def test_a_heatmap_clusters_the_sparse_table(settings, monkeypatch):
+    table, seen = words(50), []
+    monkeypatch.setattr("fasthclust._distances.sparse._MOST_DENSE_FOR_TIES", 0)
+    settings = {"col_order": np.arange(300), **settings}
+    expected = fh.plot.heatmap(table.toarray(), **settings)
+    monkeypatch.setattr(
+        "fasthclust.plot._model.clusterer.hclust",
+        lambda table, *arguments, **control: seen.append(table.values) or fh.hclust(table, *arguments, **control),
+    )
+    found = fh.plot.heatmap(table, **settings)
+    assert {sparse.issparse(values) for values in seen} == {True}
+    assert_array_equal(found.row_order, expected.row_order)
+    assert_array_equal(found.data, expected.data)
+    if expected.row_tree is not None:
+        assert_allclose(found.row_tree.Z, expected.row_tree.Z)
+
+
+@pytest.mark.parametrize(
+    ("run", "why"),
+    [
+        (lambda x: fh.hclust(x, metric="cosine", scale=True), "scale=True centres each feature"),
+        (lambda x: fh.hclust(x, metric="spearman"), "This call reads every value"),
+        (fh.plot.heatmap, "A heatmap draws every cell"),
+        (fh.gap_statistic, "This call reads every value"),
+    ],
+)
+def test_a_call_that_needs_the_dense_table_says_so_before_the_work(run, why):
+    with pytest.raises(MemoryError, match=rf"{why}, so the sparse matrix of shape \(50, \d+\) must be made dense"):
+        run(widened(words(50)))

@@ -79,7 +79,7 @@ py::object metric(const InPlace<T>& values, std::string_view name, const std::op
 }
 
 py::object sparse_metric(const InPlace<Index>& starts, const InPlace<Id>& columns, const InPlace<double>& values,
-                         Index width, std::string_view name, int threads) {
+                         Index width, std::string_view name, const Array<double>& weights, int threads) {
   SparseRows rows{0, span_of(starts), span_of(columns), span_of(values)};
   require(rows.size() > 0 && rows.size() <= std::numeric_limits<Id>::max() / 2 && rows.starts.front() == 0 &&
               std::ranges::is_sorted(rows.starts) && rows.starts.back() == columns.size() &&
@@ -88,10 +88,11 @@ py::object sparse_metric(const InPlace<Index>& starts, const InPlace<Id>& column
   const auto [least, greatest] = std::ranges::minmax(rows.columns);
   require(least >= 0 && greatest < std::min<Index>(width, std::numeric_limits<Id>::max() / 2),
           "The entries of the sparse table do not fit its width.");
+  require(weights.size() == 0 || weights.size() == width, "There must be one weight for each feature.");
   rows.features = Index{greatest} + 1;
   std::unique_ptr<Dissimilarities> source;
   run_job(10.0 * static_cast<double>(values.size()), threads, py::none(),
-          [&](Team& team) { source = make_sparse_metric(name, rows, width, team); });
+          [&](Team& team) { source = make_sparse_metric(name, rows, width, span_of(weights), team); });
   return owning(std::move(source), py::make_tuple(starts, columns, values));
 }
 
@@ -226,7 +227,7 @@ void bind_distances(py::module_& module) {
       "has_few_values", [](const InPlace<double>& values) { return has_few_values(observations_of(values)); },
       py::arg("values").noconvert());
   module.def("sparse_metric", &sparse_metric, py::arg("starts").noconvert(), py::arg("columns").noconvert(),
-             py::arg("values").noconvert(), py::arg("width"), py::arg("name"), py::arg("threads"));
+             py::arg("values").noconvert(), py::arg("width"), py::arg("name"), py::arg("weights"), py::arg("threads"));
   module.def("near_one", &near_one, py::arg("values").noconvert());
   module.def("without_units", &without_units, py::arg("matrix"));
   module.def("whitened", &whitened, py::arg("values").noconvert(), py::arg("units"), py::arg("eigenvalues"),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <numeric>
 #include <stdexcept>
 #include <string>
@@ -151,70 +152,113 @@ std::unique_ptr<Dissimilarities> metric_of(Prepared prepared, Term term) {
   return std::make_unique<SparseMetric<Term>>(std::move(prepared), term);
 }
 
+// The rows with value(x, weight) for each entry x. Without weights they stay as they are.
+template <class Value>
+Prepared weighted(const SparseRows& rows, std::span<const double> weights, const Value& value) {
+  Prepared prepared{rows, {}};
+  if (weights.empty()) return prepared;
+  require_memory(8 * static_cast<double>(rows.values.size()));
+  prepared.values.resize(rows.values.size());
+  std::ranges::transform(rows.values, rows.columns, prepared.values.begin(),
+                         [&](double x, Id feature) { return value(x, weights[feature]); });
+  prepared.rows.values = prepared.values;
+  return prepared;
+}
+
 // The tail of a row is the sum of term(x) over its entries.
 template <class Each>
-Prepared with_sums(const SparseRows& rows, Team& team, const Each& term) {
-  Prepared prepared{rows, std::vector<double>(rows.size())};
-  team.for_ranges(rows.size(), 256, [&](Index begin, Index end, int) {
+Prepared with_sums(Prepared prepared, Team& team, const Each& term) {
+  prepared.tails.resize(prepared.rows.size());
+  team.for_ranges(prepared.rows.size(), 256, [&](Index begin, Index end, int) {
     for (Index i = begin; i < end; ++i) {
-      for (const double x : rows.values_of(i)) prepared.tails[i] += term(x);
+      for (const double x : prepared.rows.values_of(i)) prepared.tails[i] += term(x);
     }
   });
   return prepared;
 }
 
 template <class Term>
-std::unique_ptr<Dissimilarities> sum_of_differences(const SparseRows& rows, std::optional<Embedding::Form> form,
-                                                    Team& team) {
-  Prepared prepared = with_sums(rows, team, [](double x) { return Term::difference(x, 0); });
+std::unique_ptr<Dissimilarities> sum_of_differences(Prepared rows, std::optional<Embedding::Form> form, Team& team) {
+  Prepared prepared = with_sums(std::move(rows), team, [](double x) { return Term::difference(x, 0); });
   prepared.form = form;
   const auto is_whole = [](double x) { return x == static_cast<double>(static_cast<Index>(x)); };
-  if (std::ranges::max(prepared.tails) < 0x1p50 && std::ranges::all_of(rows.values, is_whole)) {
+  if (std::ranges::max(prepared.tails) < 0x1p50 && std::ranges::all_of(prepared.rows.values, is_whole)) {
     return metric_of(std::move(prepared), sparse_terms::OfWholeNumbers<Term>());
   }
   return metric_of(std::move(prepared), Term());
 }
 
+// All the features, with those that no row has.
+struct Features {
+  Index count;
+  std::span<const double> weights;  // empty for 1 each
+  double total_weight =
+      weights.empty() ? static_cast<double>(count) : std::accumulate(weights.begin(), weights.end(), 0.0);
+
+  double weight(Id feature) const { return weights.empty() ? 1 : weights[feature]; }
+
+  double weighted_sum(std::span<const Id> columns, std::span<const double> values) const {
+    double sum = 0;
+    for (std::size_t k = 0; k < columns.size(); ++k) sum += weight(columns[k]) * values[k];
+    return sum;
+  }
+
+  // The offset of so full a row could cancel the digits of its products. So it is centred, and stored in full.
+  bool is_mostly_in(std::span<const Id> columns) const {
+    const auto add = [this](double sum, Id feature) { return sum + weight(feature); };
+    return 2 * std::accumulate(columns.begin(), columns.end(), 0.0, add) > total_weight;
+  }
+};
+
 // Appends a row of unit length, and returns its offset. A row without a direction gets NaN.
-double append_unit_row(const SparseView& row, Index width, bool centre, Prepared& unit) {
+double append_unit_row(const SparseView& row, const Features& features, bool centre, Prepared& unit) {
   const std::size_t first = unit.values.size();
-  double mean = 0;
-  if (centre && 2 * std::ssize(row.values) > width) {
-    // The offset of so full a row could cancel the digits of its products. So it is centred, and stored in full.
-    unit.columns.resize(first + width);
+  const bool in_full = centre && features.is_mostly_in(row.columns);
+  if (in_full) {
+    unit.columns.resize(first + features.count);
     std::iota(unit.columns.begin() + first, unit.columns.end(), 0);
-    unit.values.resize(first + width, -row.values[0]);
+    unit.values.resize(first + features.count, -row.values[0]);
     for (std::size_t k = 0; k < row.values.size(); ++k) unit.values[first + row.columns[k]] += row.values[k];
-    const double rest = std::accumulate(unit.values.begin() + first, unit.values.end(), 0.0) / width;
-    for (double& x : std::span(unit.values).subspan(first)) x -= rest;
   } else {
     unit.columns.insert(unit.columns.end(), row.columns.begin(), row.columns.end());
     unit.values.insert(unit.values.end(), row.values.begin(), row.values.end());
-    if (centre) mean = std::accumulate(row.values.begin(), row.values.end(), 0.0) / width;
   }
+  const std::span columns = std::span(unit.columns).subspan(first);
   const std::span values = std::span(unit.values).subspan(first);
-  const double square = std::inner_product(values.begin(), values.end(), values.begin(), 0.0) - width * mean * mean;
+  double mean = centre ? features.weighted_sum(columns, values) / features.total_weight : 0;
+  if (in_full) {
+    for (double& x : values) x -= mean;
+    mean = 0;
+  }
+  for (std::size_t k = 0; !features.weights.empty() && k < values.size(); ++k)
+    values[k] *= std::sqrt(features.weights[columns[k]]);
+  const double square =
+      std::inner_product(values.begin(), values.end(), values.begin(), 0.0) - features.total_weight * mean * mean;
   if (square == 0) return std::nan("");
   const double factor = 1 / std::sqrt(square);
   for (double& x : values) x *= factor;
-  return mean * std::sqrt(width) * factor;
+  return mean * std::sqrt(features.total_weight) * factor;
 }
 
-std::unique_ptr<Dissimilarities> angle(const SparseRows& rows, Index width, bool centre, Team& team) {
-  require_memory((centre ? 24 : 12) * static_cast<double>(rows.values.size()));
+std::unique_ptr<Dissimilarities> angle(const SparseRows& rows, const Features& features, bool centre, Team& team) {
+  Index entries = 0;
+  for (Index i = 0; i < rows.size(); ++i) {
+    entries += centre && features.is_mostly_in(rows.columns_of(i)) ? features.count : rows.length(i);
+  }
+  require_memory(12 * static_cast<double>(entries));
   Prepared unit{.rows = rows, .tails = {}, .form = Embedding::Form::half, .starts = {0}};
-  unit.columns.reserve(rows.values.size());
-  unit.values.reserve(rows.values.size());
+  unit.columns.reserve(entries);
+  unit.values.reserve(entries);
   sparse_terms::Angle term{1};
   for (Index i = 0; i < rows.size(); ++i) {
     team.checkpoint();
-    const double offset = unit.tails.emplace_back(append_unit_row(row_of(rows, i), width, centre, unit));
+    const double offset = unit.tails.emplace_back(append_unit_row(row_of(rows, i), features, centre, unit));
     const std::span values = std::span(unit.values).subspan(unit.starts.back());
     term.perfect = std::fmin(term.perfect,
                              std::inner_product(values.begin(), values.end(), values.begin(), 0.0) - offset * offset);
     unit.starts.push_back(std::ssize(unit.values));
     if (std::isnan(offset)) unit.form.reset();
-    if (std::ssize(values) == width) unit.rows.features = width;
+    if (std::ssize(values) == features.count) unit.rows.features = features.count;
   }
   unit.rows = {unit.rows.features, unit.starts, unit.columns, unit.values};
   return metric_of(std::move(unit), term);
@@ -234,18 +278,28 @@ std::unique_ptr<Columns> some_columns(const Dissimilarities& source, std::span<c
 }
 
 std::unique_ptr<Dissimilarities> make_sparse_metric(std::string_view name, const SparseRows& rows, Index width,
-                                                    Team& team) {
+                                                    std::span<const double> weights, Team& team) {
   using namespace sparse_terms;
-  if (name == "euclidean") return sum_of_differences<SquaredEuclidean>(rows, Embedding::Form::root, team);
-  if (name == "sqeuclidean") return sum_of_differences<SquaredEuclidean>(rows, Embedding::Form::square, team);
-  if (name == "cityblock") return sum_of_differences<Cityblock>(rows, std::nullopt, team);
-  if (name == "cosine" || name == "correlation") return angle(rows, width, name == "correlation", team);
-  Prepared counted = with_sums(rows, team, [](double) { return 1.0; });
-  if (name == "hamming") return metric_of(std::move(counted), Hamming{static_cast<double>(width)});
-  for (const auto& [known, formula] : flag_formulas) {
-    if (name == known) return metric_of(std::move(counted), Flags{formula, static_cast<double>(width)});
+  const Features features{width, weights};
+  if (name == "euclidean" || name == "sqeuclidean") {
+    return sum_of_differences<SquaredEuclidean>(
+        weighted(rows, weights, [](double x, double w) { return x * std::sqrt(w); }),
+        name == "euclidean" ? Embedding::Form::root : Embedding::Form::square, team);
   }
-  throw std::invalid_argument("There is no sparse metric named " + std::string(name) + ".");
+  if (name == "cityblock")
+    return sum_of_differences<Cityblock>(weighted(rows, weights, std::multiplies{}), std::nullopt, team);
+  if (name == "cosine" || name == "correlation") return angle(rows, features, name == "correlation", team);
+
+  const auto* known = std::ranges::find(flag_formulas, name, &std::pair<std::string_view, FlagFormula>::first);
+  if (known == std::end(flag_formulas) && name != "hamming") {
+    throw std::invalid_argument("There is no sparse metric named " + std::string(name) + ".");
+  }
+  const FlagFormula formula = name == "hamming" ? FlagFormula::hamming : known->second;
+  Prepared counted = with_sums(weighted(rows, weights, [](double, double w) { return w; }), team,
+                               [&](double x) { return weights.empty() ? 1 : x; });
+  if (!weights.empty()) return metric_of(std::move(counted), WeightedFlags{formula, features.total_weight});
+  if (name == "hamming") return metric_of(std::move(counted), Hamming{features.total_weight});
+  return metric_of(std::move(counted), Flags{formula, features.total_weight});
 }
 
 }  // namespace fasthclust

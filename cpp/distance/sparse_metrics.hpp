@@ -29,8 +29,8 @@ std::unique_ptr<Columns> some_columns(const Dissimilarities& source, std::span<c
 
 // `name` is euclidean, sqeuclidean, cityblock, cosine, correlation, hamming or a boolean metric. `rows` holds no zeros,
 // and magnitudes that need no rescaling, in memory that outlives the metric. `width` counts the features, with those
-// that no row has.
+// that no row has. `weights` are positive, one for each feature, or empty. With them, hamming reads the rows as flags.
 std::unique_ptr<Dissimilarities> make_sparse_metric(std::string_view name, const SparseRows& rows, Index width,
-                                                    Team& team);
+                                                    std::span<const double> weights, Team& team);
 
 }  // namespace fasthclust

@@ -60,4 +60,19 @@ struct Flags {
   }
 };
 
+// Each entry is the weight of its feature, and the tails are their sums.
+struct WeightedFlags {
+  FlagFormula formula;
+  double total;
+
+  static double shared(double x, double) { return x; }
+  double finish(double both, double tail, double other) const {
+    const double first = tail - both;
+    const double second = other - both;
+    const double either = std::min(both + (first + second), total);
+    return formula == FlagFormula::yule ? yule(both, first, second, total - either)
+                                        : from_flag_counts(formula, both, first + second, either, total);
+  }
+};
+
 }  // namespace fasthclust::sparse_terms

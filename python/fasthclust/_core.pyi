@@ -46,6 +46,7 @@ def sparse_metric(
     values: NDArray[np.float64],
     width: int,
     name: str,
+    weights: NDArray[np.float64],
     threads: int,
 ) -> Dissimilarities: ...
 def has_few_values(values: NDArray[np.float64]) -> bool: ...

@@ -136,7 +136,7 @@ def explain(
             data,
             thread_count(threads),
             like_r=like_r,
-            has_options=bool(options),
+            options=options,
             of=of,
             scale=scale,
             label_column=label_column,

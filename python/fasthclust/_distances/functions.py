@@ -68,7 +68,7 @@ def pdist(
             return distances
     workers = thread_count(threads)
     metric = "euclidean" if metric is None else by_name(metric)
-    table = table_for(metric, X, workers, like_r=False, has_options=bool(options))
+    table = table_for(metric, X, workers, like_r=False, options=options)
     source = measure(table, metric, options, False, workers, progress, allow_undefined=True)
     with Reporter(progress, "Distances") as report:
         return _core.condensed(source.native, workers, report)
@@ -138,7 +138,7 @@ def dist(
             _as_columns(data, metric),
             workers,
             like_r=True,
-            has_options=bool(options),
+            options=options,
             of=of,
             scale=scale,
             label_column=label_column,

@@ -35,7 +35,7 @@ def native_metric(
     table: Table, name: str, options: Mapping[str, Any], like_r: bool, threads: int, only_order: bool
 ) -> _core.Dissimilarities:
     """The core's metric `name` over a table. `only_order` says that its distances are compared, but never added."""
-    options = options and _known_options(name, options)
+    options = options and known_options(name, options)
     weights = join_weights(options["w"], table, "w", allow_zero=True) if "w" in options else None
     power = _power(options["p"]) if "p" in options else 2.0
     spread = None
@@ -76,7 +76,7 @@ def native_metric(
     return _core.metric(values, name, weights, spread, table.has_missing, power, has_ties, exponent, threads)
 
 
-def _known_options(name: str, options: Mapping[str, Any]) -> dict[str, Any]:
+def known_options(name: str, options: Mapping[str, Any]) -> dict[str, Any]:
     known = _OPTIONS.get(name, ("w",))
     for key, value in options.items():
         if key not in known and (value is not None or key not in ("p", "w", "V", "VI")):

@@ -115,7 +115,7 @@ def as_source(
             return source
         data = data if isinstance(data, Table) else numbers
     table = table_for(
-        metric, data, workers, like_r=like_r, has_options=bool(options), of=of, scale=scale, label_column=label_column
+        metric, data, workers, like_r=like_r, options=options, of=of, scale=scale, label_column=label_column
     )
     return measure(
         table, metric, options, like_r, workers, progress, scaled=scale, only_order=method in ("single", "complete")
@@ -150,7 +150,7 @@ def measure(
     if not allow_undefined:
         _refuse_undefined_rows(table, name, metric)
     if is_sparse(table.values):
-        native = sparse_metric(table.values, name, threads)
+        native = sparse_metric(table, name, options, threads)
     else:
         native = native_metric(table, name, options, like_r, threads, only_order)
     return Source(native, table.labels, metric, table, {**options, **scaling})

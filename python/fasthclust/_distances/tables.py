@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
+
+import numpy as np
 
 from fasthclust._distances.gower import gower_table
 from fasthclust._distances.names import Metric, metric_name
@@ -30,7 +33,7 @@ def table_for(
     threads: int,
     *,
     like_r: bool,
-    has_options: bool,
+    options: Mapping[str, Any],
     of: Axis = "rows",
     scale: bool = False,
     label_column: Any = None,
@@ -44,19 +47,20 @@ def table_for(
     numbers = read_for(metric, data, label_column)
     if metric is None:
         refuse_matrix(numbers, threads, any_kind=like_r)
-    if is_sparse(numbers.values) and scale is False and not has_options:
-        table = sparse_table(oriented(numbers, of, data.noun if isinstance(data, Table) else "row"), name, like_r)
+    noun = data.noun if isinstance(data, Table) else "row"
+    if is_sparse(numbers.values) and isinstance(scale, bool | np.bool_):
+        table = sparse_table(oriented(numbers, of, noun), name, allow_missing=like_r, scale=scale, options=options)
         if table is not None:
             return table
     is_converted = _is_scipys(metric) and numbers.values.dtype != bool  # as SciPy does for its own functions
     if callable(metric) and scale is False and not is_converted:
-        return oriented(numbers, of, data.noun if isinstance(data, Table) else "row")
+        return oriented(numbers, of, noun)
     return as_table(
         data if isinstance(data, Table) else numbers,
         of=of,
         scale=scale,
         allow_missing=like_r or name in _MADE_FOR_GAPS,
-        narrow=name in _READ_IN_ANY_TYPE and not has_options,
+        narrow=name in _READ_IN_ANY_TYPE and not options,
     )
 
 

@@ -63,15 +63,22 @@ def is_missing(objects: NDArray[Any]) -> NDArray[np.bool_]:
     return np.array(flags, dtype=bool).reshape(objects.shape)
 
 
-def _dense(matrix: Any) -> Any:
+def require_dense_room(matrix: Any, bytes_per_value: float, why: str) -> None:
+    """Refuses, before any work, a sparse matrix whose dense form would not fit with what is made from it."""
     try:
-        _core.require_memory(matrix.dtype.itemsize * np.prod(matrix.shape, dtype=float))
+        _core.require_memory(bytes_per_value * np.prod(matrix.shape, dtype=float))
     except MemoryError as error:
         raise MemoryError(
-            f"The sparse matrix of shape {matrix.shape} must be made dense: {error}. "
+            f"{why}, so the sparse matrix of shape {matrix.shape} must be made dense: {str(error).rstrip('.')}. "
             "Keep the most variable features, or pass the leading principal components."
         ) from None
-    return matrix.toarray()
+
+
+def _dense(matrix: Any) -> Any:
+    # Whatever its type, it ends as float64.
+    bytes_per_value = matrix.dtype.itemsize + 8.0 * (matrix.dtype != np.float64)
+    require_dense_room(matrix, bytes_per_value, "This call reads every value")
+    return matrix.toarray(order="C")
 
 
 def _objects_as_floats(objects: NDArray[Any], what: str) -> FloatArray:

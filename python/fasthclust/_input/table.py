@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fasthclust import _core
-from fasthclust._input.arrays import NARROW, FloatArray, as_floats
+from fasthclust._input.arrays import NARROW, FloatArray, as_floats, require_dense_room
 from fasthclust._input.frames import open_frame, read_frame
 from fasthclust._input.kinds import is_anndata, is_frame, is_pandas, is_scikit_bio_matrix, is_sparse, is_tree
 from fasthclust._input.labels import Labels, name_some
@@ -17,6 +17,7 @@ from fasthclust._input.labels import Labels, name_some
 Axis: TypeAlias = Literal["rows", "columns"]
 
 _QUICKER_TO_COPY = 4096  # values
+_BYTES_PER_SCORE = 17.0  # while it is worked out
 
 
 class Numbers(NamedTuple):
@@ -156,7 +157,15 @@ def as_table(
     """
     if not isinstance(scale, (bool, np.bool_)):
         raise ValueError(f"scale must be True or False, not {scale!r}.")
-    numbers = read_numbers(data, label_column, narrow=True)
+    numbers = read_numbers(data, label_column, narrow=True, sparse=True)
+    if is_sparse(numbers.values):
+        if scale:
+            require_dense_room(numbers.values, 8.0 + _BYTES_PER_SCORE, "scale=True centres each feature")
+        # In the order that the observations need, which saves a copy.
+        matrix = numbers.values
+        numbers = numbers._replace(
+            values=as_floats(matrix.T, narrow=True).T if of == "columns" else as_floats(matrix, narrow=True)
+        )
     values, labels, feature_labels, _, noun, _ = oriented(numbers, of, data.noun if isinstance(data, Table) else "row")
     may_stay = narrow and not scale and values.size > _QUICKER_TO_COPY and values.dtype in NARROW
     stays = may_stay and np.isfinite([values.min(), values.max()]).all()
@@ -197,7 +206,7 @@ def refuse_non_finite(table: Table, *, infinite: Any, missing: Any) -> None:
 
 def standardize(values: FloatArray) -> FloatArray:
     """Z-scores of each column, as R's `scale` gives them. A constant column becomes missing."""
-    _core.require_memory(17.0 * values.size)
+    _core.require_memory(_BYTES_PER_SCORE * values.size)
     scores, constant = _core.near_one(np.ascontiguousarray(values, dtype=np.float64))
     missing = np.isnan(scores)
     count = np.maximum(len(values) - missing.sum(axis=0), 2)

@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fasthclust._distances import Distances
-from fasthclust._input import Axis, FloatArray, Labels, Table, as_table, standardize, take_labels
+from fasthclust._input import Axis, FloatArray, Labels, Numbers, Table, as_table, read_numbers, standardize, take_labels
+from fasthclust._input.arrays import require_dense_room
+from fasthclust._input.kinds import is_sparse
 from fasthclust.plot._model.arrangement import Arrangement, Request, arrange, matched
 from fasthclust.plot._model.cell_text import cell_texts
 from fasthclust.plot._model.charts import Chart, read_bars, read_boxes
@@ -22,6 +24,7 @@ from fasthclust.plot._model.names import Names, one_line, read_names, refuse_idl
 from fasthclust.plot._model.value_scale import value_key, value_scale
 
 MOST_LABELS = 130
+_BYTES_PER_CELL = 40.0  # for the table, its z-scores, its cells in order and their colour scale
 
 # The arguments of `heatmap`, by name.
 Arguments = Mapping[str, Any]
@@ -81,6 +84,7 @@ class _Read(NamedTuple):
     given: Table
     table: Table
     rows: NDArray[np.intp]
+    sparse: Numbers | None  # `given`, if it came as a sparse matrix
 
 
 def build_board(tables: Sequence[Arguments], headings: Sequence[str]) -> Board:
@@ -116,7 +120,11 @@ def _read(arguments: Arguments, first: Table | None, heading: str) -> _Read:
         arguments = {**arguments, "metric": "precomputed", "row_metric": None, "col_metric": None}
     if scale is not None and arguments["metric"] == "precomputed":
         raise ValueError("scale applies to observations, but the data are distances.")
-    given = as_table(data, label_column=arguments["label_column"])
+    numbers = read_numbers(data, arguments["label_column"], narrow=True, sparse=True)
+    matrix: Any = numbers.values if is_sparse(numbers.values) else None
+    if matrix is not None:
+        require_dense_room(matrix, _BYTES_PER_CELL, "A heatmap draws every cell")
+    given = as_table(data if isinstance(data, Table) else numbers)
     rows = np.arange(len(given.values))
     if first is not None:
         rows = matched(first.labels, len(first.values), given.labels, len(rows), f"The table {heading!r}")
@@ -124,7 +132,8 @@ def _read(arguments: Arguments, first: Table | None, heading: str) -> _Read:
     table = given
     if scale is not None:
         table = table._replace(values=standardize(table.values.T).T if scale == "rows" else standardize(table.values))
-    return _Read(arguments, given, table, rows)
+    sparse = None if matrix is None else Numbers(matrix.tocsr()[rows], given.labels, given.feature_labels)
+    return _Read(arguments, given, table, rows, sparse)
 
 
 def _scale(read: _Read, heading: str) -> Scale:
@@ -203,7 +212,7 @@ def _edge(read: _Read, name: str, colors: FigureColors) -> Edge:
         _request(arguments, prefix),
         labels,
         count,
-        Clusterer(table, of, prefix, arguments),
+        Clusterer(table, read.sparse, of, prefix, arguments),
         arguments["palettes"],
         arguments["cluster_palette"],
         colors,

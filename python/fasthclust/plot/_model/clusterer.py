@@ -9,16 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fasthclust._clustering.hclust import hclust
-from fasthclust._distances import as_source
-from fasthclust._input import Axis, Table, as_table, take_labels
+from fasthclust._distances import as_source, metric_name
+from fasthclust._distances.sparse import sparse_table
+from fasthclust._input import Axis, Numbers, Table, as_table, take_labels
+from fasthclust._input.table import oriented
 from fasthclust._tree import Tree
 
 
 class Clusterer:
-    """Clusters one axis of a table, or some of its entries."""
+    """Clusters one axis of a table, or some of its entries. `sparse` is the table before scaling, if it came so."""
 
-    def __init__(self, table: Table, of: Axis, prefix: str, arguments: Mapping[str, Any]) -> None:
-        self._table, self._of, self._arguments = table, of, arguments
+    def __init__(
+        self, table: Table, sparse: Numbers | None, of: Axis, prefix: str, arguments: Mapping[str, Any]
+    ) -> None:
+        self._table, self._sparse, self._of, self._arguments = table, sparse, of, arguments
         self._method = arguments[f"{prefix}method"] or arguments["method"] or "complete"
         self._metric = arguments[f"{prefix}metric"] or arguments["metric"]
         self._control = {"threads": arguments["threads"], "progress": arguments["progress"]}
@@ -38,12 +42,25 @@ class Clusterer:
 
     def _observations(self) -> Table:
         if self._whole is None:
-            table = as_table(self._table, of=self._of)
-            if self._arguments["scale"] == self._of:
-                # A constant row has no z-scores to be compared by. It is clustered as one that never leaves its mean.
-                constant = np.isnan(table.values).all(axis=1, keepdims=True)
-                table = table._replace(values=np.where(constant, 0.0, table.values))
+            table = self._kept_sparse() or self._dense()
             if self._metric is None:
                 as_source(table, **self._control)  # refuses a distance matrix, which its slices would not give away
             self._whole = table
         return self._whole
+
+    def _dense(self) -> Table:
+        table = as_table(self._table, of=self._of)
+        if self._arguments["scale"] != self._of:
+            return table
+        # A constant row has no z-scores to be compared by. It is clustered as one that never leaves its mean.
+        constant = np.isnan(table.values).all(axis=1, keepdims=True)
+        return table._replace(values=np.where(constant, 0.0, table.values))
+
+    def _kept_sparse(self) -> Table | None:
+        if self._sparse is None or self._metric == "precomputed":
+            return None
+        name, scale = metric_name(self._metric), self._arguments["scale"]
+        if scale == self._of and name != "correlation":  # which alone is the same for the observations' z-scores
+            return None
+        table = oriented(self._sparse, self._of)
+        return sparse_table(table, name, allow_missing=True, scale=scale not in (None, self._of), options={})
