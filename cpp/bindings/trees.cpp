@@ -112,8 +112,10 @@ Array<double> means_within(const Dissimilarities& dissimilarities, const Array<I
   return to_array<double>(means);
 }
 
-Array<double> fold(const Hierarchy& tree, const Array<double>& leaf_values, const std::string& how) {
-  const auto by = [&](auto combine) { return to_array<double>(tree.fold(view(leaf_values, tree.leaves()), combine)); };
+Array<double> reduce(const Hierarchy& tree, const Array<double>& leaf_values, const std::string& how) {
+  const auto by = [&](auto combine) {
+    return to_array<double>(tree.reduce(view(leaf_values, tree.leaves()), combine));
+  };
   if (how == "sum") return by(std::plus{});
   if (how == "mean") return by([](double a, double b) { return a / 2 + b / 2; });
   if (how == "min") return by([](double a, double b) { return std::min(a, b); });
@@ -249,7 +251,7 @@ void bind_trees(py::module_& module) {
       .def("cut_by_size", &cut_by_size, "max_size"_a, "min_size"_a)
       .def("cut_dynamic", &cut_dynamic, "dissimilarities"_a, "min_size"_a, "deep_split"_a, "assign"_a, "top"_a,
            "threads"_a, "progress"_a)
-      .def("fold", &fold, "leaf_values"_a, "how"_a)
+      .def("reduce", &reduce, "leaf_values"_a, "how"_a)
       .def("flat_clusters", &flat_clusters, "criterion"_a, "maxima"_a, "threshold"_a = 0.0, "most"_a = py::none())
       .def("inconsistent", &inconsistent, "depth"_a)
       .def("cophenetic", &cophenetic, "threads"_a, "progress"_a)

@@ -43,13 +43,14 @@ py::tuple divide_all(const Dissimilarities& source, int threads, const py::objec
   return py::make_tuple(linkage, order);
 }
 
-py::tuple separation(const Dissimilarities& source, const Array<Id>& cell_of, const Array<Id>& cluster_of, int threads,
-                     const py::object& progress) {
+py::tuple separation(const Dissimilarities& source, const Array<Id>& subcluster_of, const Array<Id>& cluster_of,
+                     int threads, const py::object& progress) {
   const Index n = source.size();
   const Partitions partitions{
-      {cell_of.data(), static_cast<std::size_t>(n)}, cluster_of.shape(1), cluster_of.shape(0), cluster_of.data()};
-  if (cell_of.size() != n || !all_within(cell_of, 0, partitions.cells) || !all_within(cluster_of, no_id, n)) {
-    throw py::value_error("each observation needs a cell, and each cell a cluster");
+      {subcluster_of.data(), static_cast<std::size_t>(n)}, cluster_of.shape(1), cluster_of.shape(0), cluster_of.data()};
+  if (subcluster_of.size() != n || !all_within(subcluster_of, 0, partitions.subclusters) ||
+      !all_within(cluster_of, no_id, n)) {
+    throw py::value_error("each observation needs a subcluster, and each subcluster a cluster");
   }
   require_memory(20.0 * static_cast<double>(partitions.count * n));
   Array<double> within({partitions.count, n});
@@ -161,7 +162,7 @@ py::tuple consensus_counts(const Array<std::int16_t>& clusters, std::uint16_t st
 
 void bind_validation(py::module_& module) {
   module.def("divide", &divide_all, "source"_a, "threads"_a, "progress"_a);
-  module.def("separation", &separation, "source"_a, "cell_of"_a, "cluster_of"_a, "threads"_a, "progress"_a);
+  module.def("separation", &separation, "source"_a, "subcluster_of"_a, "cluster_of"_a, "threads"_a, "progress"_a);
   py::class_<ResampledTable>(module, "ResampledTable").def(py::init(&resampled_table), "values"_a, "metric"_a);
   module.def("spearman_of_draw", &spearman_of_draw, "levels"_a, "draw"_a, "threads"_a);
   module.def("distances_across", &distances_across, "source"_a, "split"_a);

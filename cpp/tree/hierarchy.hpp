@@ -73,7 +73,7 @@ class Hierarchy {
 
   // A value for every node, from those of the leaves and `combine(left value, right value)`.
   template <class T, class Combine>
-  std::vector<T> fold(std::span<const T> leaf_values, const Combine& combine) const {
+  std::vector<T> reduce(std::span<const T> leaf_values, const Combine& combine) const {
     std::vector<T> values(leaf_values.begin(), leaf_values.end());
     values.resize(root() + 1);
     for (Id node = leaves(); node <= root(); ++node) {

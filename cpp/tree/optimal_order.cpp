@@ -140,7 +140,7 @@ class Solver {
   // Nodes that lie equally far above their deepest leaf do not depend on each other.
   void tabulate_all() {
     const std::vector<Id> zeros(tree_.leaves());
-    const auto levels = tree_.fold(std::span(zeros), [](Id a, Id b) { return std::max(a, b) + 1; });
+    const auto levels = tree_.reduce(std::span(zeros), [](Id a, Id b) { return std::max(a, b) + 1; });
     std::vector<std::vector<std::pair<Id, Id>>> strips(levels.back());
     double total = 0;
     for (Id node = tree_.leaves(); node < tree_.root(); ++node) {

@@ -138,7 +138,7 @@ class Search {
 }  // namespace
 
 void rotate_towards(Hierarchy& tree, std::span<const Index> targets) {
-  const std::vector<Index> sums = tree.fold(targets, std::plus{});
+  const std::vector<Index> sums = tree.reduce(targets, std::plus{});
   tree.swap_children_where([&](Id node) {
     const auto [a, b] = tree.children(node);
     return static_cast<double>(sums[a]) * tree.size(b) > static_cast<double>(sums[b]) * tree.size(a);

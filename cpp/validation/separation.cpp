@@ -32,38 +32,38 @@ double sum(const double* values, Index count) {
   return std::accumulate(values + k, values + count, total);
 }
 
-// Sums of distances from the observations of a band to each cell.
+// Sums of distances from the observations of a band to each subcluster.
 //
 // Strips of rows are taken in turn, and threads share a strip by tiles of columns, so the order of the additions
 // does not depend on the threads. A pair within the band is read once and added both ways. Only tiles are sorted
-// by cell: that gives runs of columns to sum, and still reads a stored matrix nearly in order.
+// by subcluster: that gives runs of columns to sum, and still reads a stored matrix nearly in order.
 class CellSums {
  public:
   CellSums(const Dissimilarities& source, const Partitions& partitions, Team& team)
       : team_(team),
         stored_(source.stored()),
         n_(source.size()),
-        cells_(partitions.cells),
+        subclusters_(partitions.subclusters),
         tile_(source.cost() > 20 ? strip_rows : widest_tile),
         ids_(n_),
-        cell_at_(n_) {
-    const Index affordable = std::max<Index>(64 * n_, 1 << 22) / cells_;
+        subcluster_at_(n_) {
+    const Index affordable = std::max<Index>(64 * n_, 1 << 22) / subclusters_;
     band_ = round_up(std::min(n_, affordable), tile_);
     std::iota(ids_.begin(), ids_.end(), 0);
     for (Index begin = 0; begin < n_; begin += tile_) {
       const Index end = std::min(n_, begin + tile_);
       std::stable_sort(ids_.begin() + begin, ids_.begin() + end,
-                       [&](Id a, Id b) { return partitions.cell_of[a] < partitions.cell_of[b]; });
+                       [&](Id a, Id b) { return partitions.subcluster_of[a] < partitions.subcluster_of[b]; });
       first_run_.push_back(std::ssize(run_start_));
       for (Index place = begin; place < end; ++place) {
-        cell_at_[place] = partitions.cell_of[ids_[place]];
-        if (place == begin || cell_at_[place] != cell_at_[place - 1]) run_start_.push_back(place);
+        subcluster_at_[place] = partitions.subcluster_of[ids_[place]];
+        if (place == begin || subcluster_at_[place] != subcluster_at_[place - 1]) run_start_.push_back(place);
       }
     }
     first_run_.push_back(std::ssize(run_start_));
     run_start_.push_back(n_);
-    require_memory(8.0 * static_cast<double>(cells_ * band_ + std::ssize(run_start_) * strip_rows));
-    sums_ = Buffer<double>(cells_ * band_);
+    require_memory(8.0 * static_cast<double>(subclusters_ * band_ + std::ssize(run_start_) * strip_rows));
+    sums_ = Buffer<double>(subclusters_ * band_);
     run_sums_ = Buffer<double>(std::ssize(run_start_) * strip_rows);
     blocks_ = Buffer<double>(team.size() * strip_rows * tile_);
     columns_ = columns_in_strips(source, ids_, team);
@@ -71,7 +71,9 @@ class CellSums {
 
   Index band() const { return band_; }
   Id observation(Index place) const { return ids_[place]; }
-  const double* to_cell(Index cell, Index place) const { return &sums_[cell * band_ + place - begin_]; }
+  const double* to_subcluster(Index subcluster, Index place) const {
+    return &sums_[subcluster * band_ + place - begin_];
+  }
 
   void compute(Index begin, Index end) {
     begin_ = begin;
@@ -122,7 +124,7 @@ class CellSums {
       double* distances = block + r * tile_;
       if (begin == strip) distances[r] = 0;
       require_usable(ids_[strip + r], std::span(ids_).subspan(begin, width), distances);
-      double* column_sums = &sums_[cell_at_[strip + r] * band_ + begin - begin_];
+      double* column_sums = &sums_[subcluster_at_[strip + r] * band_ + begin - begin_];
       for (Index c = 0; c < width; ++c) column_sums[c] += distances[c];
       if (!both_ways) continue;
       // The square on the diagonal has just been added in full.
@@ -136,7 +138,7 @@ class CellSums {
 
   void add_runs(Index strip, Index rows, Index first_run, Index end_run) {
     for (Index run = first_run; run < end_run; ++run) {
-      double* row_sums = &sums_[cell_at_[run_start_[run]] * band_ + strip - begin_];
+      double* row_sums = &sums_[subcluster_at_[run_start_[run]] * band_ + strip - begin_];
       for (Index r = 0; r < rows; ++r) row_sums[r] += run_sums_[run * strip_rows + r];
     }
   }
@@ -144,12 +146,12 @@ class CellSums {
   Team& team_;
   const StoredMatrix* stored_;
   Index n_;
-  Index cells_;
+  Index subclusters_;
   Index tile_;
   Index band_ = 0;
   Index begin_ = 0;
   std::vector<Id> ids_;  // by place
-  std::vector<Id> cell_at_;
+  std::vector<Id> subcluster_at_;
   std::vector<Index> run_start_;
   std::vector<Index> first_run_;  // by tile
   std::unique_ptr<Columns> columns_;
@@ -158,40 +160,40 @@ class CellSums {
   Buffer<double> blocks_;
 };
 
-// One partition: its cells, listed cluster by cluster, and the size of each cluster.
+// One partition: its subclusters, listed cluster by cluster, and the size of each cluster.
 struct Clusters {
   Clusters(const Partitions& partitions, Index partition)
-      : of_cell(partitions.cluster_of + partition * partitions.cells) {
-    for (Id cell = 0; cell < partitions.cells; ++cell) {
-      if (of_cell[cell] != no_id) cells.push_back(cell);
+      : of_subcluster(partitions.cluster_of + partition * partitions.subclusters) {
+    for (Id subcluster = 0; subcluster < partitions.subclusters; ++subcluster) {
+      if (of_subcluster[subcluster] != no_id) subclusters.push_back(subcluster);
     }
-    std::ranges::stable_sort(cells, {}, [&](Id cell) { return of_cell[cell]; });
-    sizes.resize(cells.empty() ? 0 : of_cell[cells.back()] + 1);
-    for (const Id cell : partitions.cell_of) {
-      if (of_cell[cell] != no_id) ++sizes[of_cell[cell]];
+    std::ranges::stable_sort(subclusters, {}, [&](Id subcluster) { return of_subcluster[subcluster]; });
+    sizes.resize(subclusters.empty() ? 0 : of_subcluster[subclusters.back()] + 1);
+    for (const Id subcluster : partitions.subcluster_of) {
+      if (of_subcluster[subcluster] != no_id) ++sizes[of_subcluster[subcluster]];
     }
   }
 
-  const Id* of_cell;
-  std::vector<Id> cells;
+  const Id* of_subcluster;
+  std::vector<Id> subclusters;
   std::vector<double> sizes;
 };
 
 // Fills in one partition's results for at most `strip_rows` places.
-void compare_clusters(const CellSums& sums, const Clusters& clusters, std::span<const Id> cell_of, Index begin,
+void compare_clusters(const CellSums& sums, const Clusters& clusters, std::span<const Id> subcluster_of, Index begin,
                       Index end, const Separation& out) {
-  for (auto cell = clusters.cells.begin(); cell != clusters.cells.end();) {
-    const Id cluster = clusters.of_cell[*cell];
+  for (auto subcluster = clusters.subclusters.begin(); subcluster != clusters.subclusters.end();) {
+    const Id cluster = clusters.of_subcluster[*subcluster];
     const double size = clusters.sizes[cluster];
     double totals[strip_rows] = {};
-    for (; cell != clusters.cells.end() && clusters.of_cell[*cell] == cluster; ++cell) {
-      const double* to_cell = sums.to_cell(*cell, begin);
-      for (Index k = 0; k < end - begin; ++k) totals[k] += to_cell[k];
+    for (; subcluster != clusters.subclusters.end() && clusters.of_subcluster[*subcluster] == cluster; ++subcluster) {
+      const double* to_subcluster = sums.to_subcluster(*subcluster, begin);
+      for (Index k = 0; k < end - begin; ++k) totals[k] += to_subcluster[k];
     }
     for (Index k = 0; k < end - begin; ++k) {
       if (totals[k] == infinity) throw std::range_error("The sums of the distances overflow. Rescale them.");
       const Id i = sums.observation(begin + k);
-      if (clusters.of_cell[cell_of[i]] == cluster) {
+      if (clusters.of_subcluster[subcluster_of[i]] == cluster) {
         out.within[i] = totals[k] / std::max(size - 1, 1.0);
       } else if (totals[k] / size < out.between[i]) {
         out.between[i] = totals[k] / size;
@@ -222,7 +224,7 @@ void measure_separation(const Dissimilarities& dissimilarities, const Partitions
     team.for_ranges(end - begin, strip_rows, [&](Index from, Index to, int) {
       for (Index p = 0; p < partitions.count; ++p) {
         team.checkpoint();
-        compare_clusters(sums, all[p], partitions.cell_of, begin + from, begin + to,
+        compare_clusters(sums, all[p], partitions.subcluster_of, begin + from, begin + to,
                          {out.within + p * n, out.between + p * n, out.neighbor + p * n});
       }
     });

@@ -8,12 +8,13 @@
 
 namespace fasthclust {
 
-// Observations that every partition keeps together form a cell, and distances are summed once for each cell.
+// Observations that every partition keeps together form a subcluster, and distances are summed once for each
+// subcluster.
 struct Partitions {
-  std::span<const Id> cell_of;  // for each observation
-  Index cells;
+  std::span<const Id> subcluster_of;  // for each observation
+  Index subclusters;
   Index count;
-  const Id* cluster_of;  // count x cells, from 0, or `no_id` for a cell that belongs to no cluster
+  const Id* cluster_of;  // count x subclusters, from 0, or `no_id` for a subcluster that belongs to no cluster
 };
 
 // Each array is partitions x observations.

@@ -199,7 +199,7 @@ class Hierarchy:
     def newick_template(self, binary: bool) -> str:
         """Newick text with "%s" in the place of each label."""
 
-    def fold(self, leaf_values: ArrayLike, how: str) -> NDArray[np.float64]:
+    def reduce(self, leaf_values: ArrayLike, how: str) -> NDArray[np.float64]:
         """A value for every node: the "sum", "mean", "min" or "max" of the values of its two children."""
 
     def cut(
@@ -301,7 +301,7 @@ def divide(
 
 def separation(
     source: Dissimilarities,
-    cell_of: ArrayLike,
+    subcluster_of: ArrayLike,
     cluster_of: ArrayLike,
     threads: int,
     progress: Callable[[float], None] | None,

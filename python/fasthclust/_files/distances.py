@@ -10,8 +10,9 @@ from typing import Any, Literal
 import numpy as np
 
 from fasthclust._distances import Distances, dist
-from fasthclust._files.grid import Grid, reading, require_distinct
+from fasthclust._files.grid import Grid, require_distinct
 from fasthclust._files.layouts import read_square
+from fasthclust._files.opening import reading
 from fasthclust._input import FloatArray, name_some
 from fasthclust._input.matrix import VISIBLE, lone_triangle
 

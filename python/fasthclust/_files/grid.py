@@ -6,21 +6,18 @@ import csv
 import datetime
 import io
 import math
-import os
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
-from importlib import import_module
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from fasthclust._files.numbers import MISSING
+from fasthclust._files.opening import ending, library, refuse_idle
 from fasthclust._input import name_some
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
-_COMPRESSED = (".gz", ".bz2", ".zst")
 _SEPARATORS = "\t;, "  # the first wins among those that fit equally well
 _FIRST_ROWS = 200
 # Arrow needs whole rows in a block, and is slow if a block has only a few.
@@ -30,43 +27,6 @@ _LEAST_BLOCK, _MOST_BLOCK, _BLOCK_PER_COLUMN = 1 << 20, 1 << 28, 1 << 13
 class Row(NamedTuple):
     line: int  # where it ends, counted from 1
     cells: list[str]
-
-
-def library(name: str, extra: str = "files") -> Any:
-    try:
-        return import_module(name)
-    except ImportError as error:
-        raise ImportError(f'Reading this file needs {name}: pip install "fasthclust[{extra}]".') from error
-
-
-def ending(path: Path) -> str:
-    """The ending that names the format, as ".tsv" does in "a.tsv.gz"."""
-    return (path.with_suffix("") if path.suffix in _COMPRESSED else path).suffix.lower()
-
-
-@contextmanager
-def reading(given: str | os.PathLike[str]) -> Iterator[Path]:
-    """The path of a file, in a context that puts its name before each complaint about its content."""
-    path = Path(given).expanduser()
-    if path.exists() and not path.is_file():
-        raise ValueError(f"{path} is a folder or a pipe. Give the name of a file.")
-    path.open("rb").close()
-    library("pyarrow"), library("pandas")
-    try:
-        yield path
-    except UnicodeError as error:
-        raise ValueError(
-            f"{path}: this is not {getattr(error, 'encoding', 'such')} text. Save it as UTF-8, or name its encoding, "
-            'as in encoding="cp1252" or encoding="utf-16".'
-        ) from None
-    except (ValueError, OSError, EOFError, csv.Error) as error:
-        raise ValueError(f"{path}: {error}") from None
-
-
-def refuse_idle(what: str, **arguments: Any) -> None:
-    for name, value in arguments.items():
-        if value is not None:
-            raise ValueError(f"{name}= does not apply to {what}.")
 
 
 class Grid:

@@ -12,9 +12,10 @@ import numpy as np
 
 from fasthclust import _core
 from fasthclust._files.columns import Columns, as_measurements, as_sample_sheet, without
-from fasthclust._files.grid import Grid, ending, library, reading, refuse_idle
+from fasthclust._files.grid import Grid
 from fasthclust._files.header import find_header
 from fasthclust._files.numbers import MISSING, decimal_mark, filled, is_fraction, is_number, trimmed
+from fasthclust._files.opening import ending, library, reading, refuse_idle
 from fasthclust._input import as_floats, name_some
 from fasthclust._input.arguments import whole_number
 

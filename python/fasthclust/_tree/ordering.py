@@ -22,7 +22,7 @@ def swap_children(Z: FloatArray, rows: NDArray[np.bool_]) -> FloatArray:
 def by_weights(nodes: _core.Hierarchy, labels: Labels, weights: Any, combine: str) -> FloatArray:
     values = join_numbers(weights, labels, nodes.leaves, "weights")
     Z = nodes.linkage()
-    left, right = nodes.fold(values, combine)[Z[:, :2].astype(np.intp)].T
+    left, right = nodes.reduce(values, combine)[Z[:, :2].astype(np.intp)].T
     return swap_children(Z, left > right)
 
 

@@ -12,8 +12,9 @@ from fasthclust._control import Progress, Reporter, blas_threads
 from fasthclust._distances import Metric, as_source
 from fasthclust._input import Axis, chosen_matrix
 from fasthclust._input.arguments import whole_number
-from fasthclust._validation.clusterer import Clusterer, read_observations, require_complete
+from fasthclust._validation.clusterer import Clusterer
 from fasthclust._validation.gap import GapStatistic, gap_statistic
+from fasthclust._validation.observations import read_observations, require_complete
 from fasthclust._validation.replicates import Seed, Workers, random_source
 from fasthclust._validation.report import Report
 from fasthclust._validation.separated import FEWEST_MEMBERS, Cuts

@@ -16,8 +16,10 @@ from fasthclust._distances import Distances, Metric, Source, as_source
 from fasthclust._input import Axis, FloatArray, Labels, Table, as_table, chosen_matrix, per_observation
 from fasthclust._input.arguments import number_between, whole_number
 from fasthclust._tree import Tree
-from fasthclust._validation.cloud import Cloud, is_continuous, near_one
-from fasthclust._validation.clusterer import Clusterer, cluster_counts, read_observations
+from fasthclust._validation.cloud import Cloud
+from fasthclust._validation.clusterer import Clusterer
+from fasthclust._validation.geometry import is_continuous, near_one
+from fasthclust._validation.observations import cluster_counts, read_observations
 from fasthclust._validation.replicates import Seed, Workers, random_source
 from fasthclust._validation.report import Report
 from fasthclust._validation.separated import FEWEST_MEMBERS

@@ -11,9 +11,10 @@ from fasthclust._control import Progress, blas_threads
 from fasthclust._distances import Metric, as_source
 from fasthclust._input import Axis, FloatArray, Table, chosen_matrix
 from fasthclust._input.arguments import whole_number
-from fasthclust._validation.clusterer import Clusterer, cluster_counts, read_observations, require_complete
+from fasthclust._validation.clusterer import Clusterer
 from fasthclust._validation.components import principal_components
 from fasthclust._validation.groups import squares_within_each
+from fasthclust._validation.observations import cluster_counts, read_observations, require_complete
 from fasthclust._validation.replicates import Seed, Workers, random_source
 from fasthclust._validation.report import Report
 from fasthclust._validation.silhouettes import separate

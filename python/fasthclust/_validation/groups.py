@@ -68,12 +68,14 @@ def group_sums(
     return np.asarray(csc_array((factors, codes[member], starts), shape=(count, len(codes))) @ values)
 
 
-def common_cells(codes: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[Any]]:
-    """Each observation's cell, within which no row of `codes` differs, and the rows' codes for the cells."""
-    cells = np.zeros(codes.shape[1], dtype=np.intp)
+def common_subclusters(codes: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[Any]]:
+    """Each observation's subcluster, within which no row of `codes` differs, and the codes of the subclusters."""
+    subclusters = np.zeros(codes.shape[1], dtype=np.intp)
     for own in codes:
-        _, first, cells = np.unique(cells * (len(own) + 1) + own + 1, return_index=True, return_inverse=True)
-    return cells, codes[:, first]
+        _, first, subclusters = np.unique(
+            subclusters * (len(own) + 1) + own + 1, return_index=True, return_inverse=True
+        )
+    return subclusters, codes[:, first]
 
 
 def squares_within(values: FloatArray, codes: NDArray[Any]) -> float:
@@ -83,9 +85,9 @@ def squares_within(values: FloatArray, codes: NDArray[Any]) -> float:
 
 def squares_within_each(values: FloatArray, codes: NDArray[Any]) -> FloatArray:
     """`squares_within` for each row of codes, from one pass over the table."""
-    cells, clusters = common_cells(codes)
-    within, means = _weighted_squares(values, cells, np.ones(len(cells)))
-    sizes = np.bincount(cells)
+    subclusters, clusters = common_subclusters(codes)
+    within, means = _weighted_squares(values, subclusters, np.ones(len(subclusters)))
+    sizes = np.bincount(subclusters)
     return np.array([within + _weighted_squares(means, own, sizes)[0] for own in clusters])
 
 

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from fasthclust._clustering.hclust import hclust
 from fasthclust._input import FloatArray, Table
-from fasthclust._validation.cloud import as_measured, is_continuous, near_one
 from fasthclust._validation.clusterer import Clusterer
+from fasthclust._validation.geometry import as_measured, is_continuous, near_one
 from fasthclust._validation.groups import group_sums
 from fasthclust._validation.replicates import Workers
 from fasthclust._validation.splits import separation_indices, split_test

@@ -13,9 +13,10 @@ from fasthclust._distances import Metric
 from fasthclust._input import Axis, FloatArray, chosen_matrix
 from fasthclust._input.arguments import number_between, whole_number
 from fasthclust._tree import Tree
-from fasthclust._validation.cloud import as_measured, is_continuous, near_one
-from fasthclust._validation.clusterer import Clusterer, read_observations, require_complete
+from fasthclust._validation.clusterer import Clusterer
+from fasthclust._validation.geometry import as_measured, is_continuous, near_one
 from fasthclust._validation.groups import number_branches
+from fasthclust._validation.observations import read_observations, require_complete
 from fasthclust._validation.replicates import Seed, Workers, random_source
 from fasthclust._validation.report import Report
 from fasthclust._validation.splits import separation_indices, split_test

@@ -24,7 +24,7 @@ from fasthclust._input import (
     per_observation,
 )
 from fasthclust._input.kinds import is_frame, is_pandas
-from fasthclust._validation.groups import as_groups, common_cells
+from fasthclust._validation.groups import as_groups, common_subclusters
 
 _SERIES_NAMES = ("width", "neighbor", "cluster")
 
@@ -160,6 +160,6 @@ def silhouette_widths(
 
 def separate(source: Source, codes: NDArray[Any], threads: int | None, progress: Progress = False) -> Separation:
     """One pass over the distances for all the rows of `codes`, in which -1 is no cluster."""
-    cells, clusters = common_cells(codes)
+    subclusters, clusters = common_subclusters(codes)
     with Reporter(progress, "Silhouette") as report, source:
-        return Separation(*_core.separation(source.native, cells, clusters, thread_count(threads), report))
+        return Separation(*_core.separation(source.native, subclusters, clusters, thread_count(threads), report))

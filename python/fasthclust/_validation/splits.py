@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from fasthclust._distances import Metric
 from fasthclust._input import FloatArray
-from fasthclust._validation.cloud import Cloud, as_measured
+from fasthclust._validation.cloud import Cloud
 from fasthclust._validation.clusterer import Clusterer
+from fasthclust._validation.geometry import as_measured
 from fasthclust._validation.groups import group_sums, squares_within
 from fasthclust._validation.replicates import Workers
 

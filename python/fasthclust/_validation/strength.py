@@ -12,8 +12,9 @@ from fasthclust._control import Progress
 from fasthclust._distances import Metric, as_source
 from fasthclust._input import Axis, FloatArray, Table, chosen_matrix, take_labels
 from fasthclust._input.arguments import number_between, whole_number
-from fasthclust._validation.clusterer import Clusterer, cluster_counts, read_observations
+from fasthclust._validation.clusterer import Clusterer
 from fasthclust._validation.groups import cross_table, group_sums
+from fasthclust._validation.observations import cluster_counts, read_observations
 from fasthclust._validation.replicates import Seed, Workers, random_source
 from fasthclust._validation.report import Report
 from fasthclust._validation.silhouettes import separate

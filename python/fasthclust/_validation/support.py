@@ -21,9 +21,9 @@ from fasthclust._input import Axis, FloatArray, Table, chosen_matrix
 from fasthclust._input.arguments import number_between, whole_number
 from fasthclust._tree import Tree
 from fasthclust._tree.comparing import shared_merges
-from fasthclust._validation.clusterer import read_observations
 from fasthclust._validation.groups import number_branches
 from fasthclust._validation.multiscale import fit_scales
+from fasthclust._validation.observations import read_observations
 from fasthclust._validation.replicates import Seed, Workers, random_source
 from fasthclust._validation.report import Report
 

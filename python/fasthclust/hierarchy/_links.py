@@ -72,7 +72,7 @@ def lay_out(nodes: _core.Hierarchy, drawn: NDArray[np.bool_]) -> Links:
     rows = np.argsort((begins + top.sizes())[count:], kind="stable")
     links = top.linkage()[rows]
     children = links[:, :2].astype(np.intp)
-    x = top.fold((begins[:count] + 0.5) * SPACING, "mean")[children[:, [0, 0, 1, 1]]]
+    x = top.reduce((begins[:count] + 0.5) * SPACING, "mean")[children[:, [0, 0, 1, 1]]]
     feet = np.concatenate([np.zeros(count), top.heights()])[children]
     y = np.column_stack([feet[:, 0], links[:, 2], links[:, 2], feet[:, 1]])
     link_of_row = np.empty_like(rows)
