@@ -135,7 +135,7 @@ void finish(const PointSet& points, Index count, const double* sums, const doubl
   for (Index k = 0; k < count; ++k) {
     for (Index r = 0; r < replicates; r += double_lanes) {
       const auto kept = [&](int s) { return load(sums + (k * M::sums + s) * replicates + r); };
-      const auto moment = [&](int side, int power) {
+      const auto moment = [&](Index side, Index power) {
         return load(moments + (2 * side * (k + 1) + power - 1) * replicates + r);
       };
       M::distance(points, kept, moment).store_unaligned(distances + k * replicates + r);
