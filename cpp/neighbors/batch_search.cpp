@@ -20,6 +20,9 @@ constexpr Index most_entries_for_engine = 1 << 24;
 // A thread's part of a scan should take longer than handing it over.
 constexpr Index least_bytes_per_part = 1 << 17;
 
+// Up to this size, a few queries are quicker without the sketches of a ball.
+constexpr Index most_bytes_to_scan_whole = 1 << 21;
+
 struct alignas(128) Scratch {
   explicit Scratch(Index features) : encoder(features) {}
 
@@ -29,7 +32,7 @@ struct alignas(128) Scratch {
   std::vector<Id> slots;
   Codes queries;
   std::vector<Candidate> heaps;
-  std::vector<Candidate> sample_heaps;
+  Buffer<std::int32_t> products;
   std::vector<Neighbor> found;
 };
 
@@ -81,30 +84,48 @@ class ByteSearch final : public BatchSearch {
     return std::clamp<Index>(most_entries / std::max(size, features_), 8, CodeScan::most_queries);
   }
 
-  // Where near clusters have near places, a look around its own place gives each query a low limit to start from.
-  void limit_from_nearby(const CodedBall& ball, std::span<const Id> block, const BoundLists& lists,
-                         Scratch& scratch) const {
-    const Index span = ceil_div(std::max<Index>(3 * lists.size, 128), panel_width);
-    if (8 * span > ball.panels()) return;
-    for (Index i = 0; i < std::ssize(scratch.chosen); ++i) {
-      const Index begin = std::clamp<Index>(coded_.places()[block[scratch.chosen[i]]] / panel_width - span / 2, 0,
-                                            ball.panels() - span);
-      CodeScan(&centroids_, team_).across(scratch.queries, i, i + 1, ball.codes(), {begin, begin + span}, lists);
-      lists[i].clear(lists[i].limit());
-    }
+  // Limits to start from spare most of the changes to the lists. Where there are sketches, near clusters have near
+  // places, and a look around `place` gives them.
+  void guess_from_nearby(const Codes& queries, Index first, Index last, const CodedBall& ball, Index place,
+                         const BoundLists& lists) const {
+    const Index span = std::min(ceil_div(std::max<Index>(3 * lists.size, 128), panel_width), ball.panels());
+    const Index begin = std::clamp<Index>(place / panel_width - span / 2, 0, ball.panels() - span);
+    CodeScan(&centroids_, team_)
+        .guess_limits(queries, first, last, ball.codes(), {begin, begin + span}, lists.size, lists);
   }
 
-  // Elsewhere a sample gives a limit that is nearly always high enough. That halves the changes to a long list.
-  void limit_from_sample(const CodedBall& ball, const BoundLists& lists, Scratch& scratch) const {
-    constexpr Index every = 24;
-    if (lists.size < every || ball.panels() < 2 * every || ball.live() < 8 * lists.size) return;
-    const Index count = std::ssize(scratch.chosen);
+  // Elsewhere a sample gives limits that are nearly always high enough.
+  void guess_from_sample(const Codes& queries, Index first, Index last, const CodedBall& ball,
+                         const BoundLists& lists) const {
+    const Index every = std::max<Index>(24, ball.panels() / 32);
+    if (ball.panels() < 2 * every || ball.live() < 8 * lists.size) return;
     const double expected = static_cast<double>(lists.size * ceil_div(ball.panels(), every)) / ball.panels();
-    const auto size = static_cast<Index>(expected + 2.6 * std::sqrt(expected) + 2);
-    scratch.sample_heaps.assign(count * size, Candidate());
-    const BoundLists sample{scratch.sample_heaps.data(), size};
-    CodeScan(&centroids_, team_).across(scratch.queries, 0, count, ball.codes(), {0, ball.panels(), every}, sample);
-    for (Index i = 0; i < count; ++i) lists[i].clear(sample[i].limit());
+    const auto rank = static_cast<Index>(expected + 2.6 * std::sqrt(expected) + 2);
+    CodeScan(&centroids_, team_)
+        .guess_limits(queries, first, last, ball.codes(), {0, ball.panels(), every}, rank, lists);
+  }
+
+  // For the chosen queries in their own ball. A few can keep their products with all the panels, which gives the best
+  // limits. It then returns those products.
+  const std::int32_t* guess_limits(const CodedBall& ball, std::span<const Id> block, CodeScan::Panels part,
+                                   const BoundLists& lists, Scratch& scratch) const {
+    const Index count = std::ssize(scratch.chosen);
+    const Index products = count * (part.end - part.begin) * panel_width;
+    const bool few = count <= strip_width && products <= most_entries;
+    if (ball.codes().has_sketches() && (!few || ball.places() * features_ > most_bytes_to_scan_whole)) {
+      for (Index i = 0; i < count; ++i) {
+        guess_from_nearby(scratch.queries, i, i + 1, ball, coded_.places()[block[scratch.chosen[i]]], lists);
+      }
+    } else if (few) {
+      if (scratch.products.size() < products)
+        scratch.products = Buffer<std::int32_t>(std::min(2 * products, most_entries));
+      CodeScan(&centroids_, team_)
+          .guess_limits(scratch.queries, 0, count, ball.codes(), part, lists.size, lists, scratch.products.data());
+      return scratch.products.data();
+    } else {
+      guess_from_sample(scratch.queries, 0, count, ball, lists);
+    }
+    return nullptr;
   }
 
   // Takes a block of queries, sorted by place, through the balls. A query's own ball comes first, which usually puts
@@ -131,14 +152,10 @@ class ByteSearch final : public BatchSearch {
       ball.prepare(scratch.queries, chosen);
       for (Index i = 0; i < chosen; ++i) ball.write(query(scratch.chosen[i]), scratch.encoder, scratch.queries, i);
       const BoundLists theirs{lists.heaps, lists.size, scratch.slots.data()};
-      if (at_home && ball.codes().has_sketches()) {
-        limit_from_nearby(ball, block, theirs, scratch);
-      } else if (at_home && route.guesses) {
-        limit_from_sample(ball, theirs, scratch);
-      }
       const CodeScan::Panels part{ball.panels() * route.part / route.parts,
                                   ball.panels() * (route.part + 1) / route.parts};
-      CodeScan(&centroids_, team_).across(scratch.queries, 0, chosen, ball.codes(), part, theirs);
+      const auto* products = at_home && route.guesses ? guess_limits(ball, block, part, theirs, scratch) : nullptr;
+      CodeScan(&centroids_, team_).across(scratch.queries, 0, chosen, ball.codes(), part, theirs, products);
     };
     for (Id b = coded_.home(block.front()); b <= coded_.home(block.back()) && route.homes; ++b) visit(b, true);
     for (Id b = 0; b < std::ssize(coded_.balls()) && route.others; ++b) visit(b, false);
@@ -238,6 +255,11 @@ class ByteSearch final : public BatchSearch {
         std::iota(slots.begin(), slots.end(), starts[b]);
         scan_by_engine(b, true, queries_, std::move(slots), lists, report);
       } else if (is_large(ball)) {
+        team_.for_ranges(ball.places(), 2 * panel_width, [&](Index begin, Index end, int) {
+          if (!ball.codes().has_sketches())
+            return guess_from_sample(ball.codes(), begin, end, ball, lists.from(starts[b]));
+          guess_from_nearby(ball.codes(), begin, end, ball, (begin + end) / 2, lists.from(starts[b]));
+        });
         CodeScan(&centroids_, team_).pairs(ball.codes(), lists.from(starts[b]), report);
       }
       done += share;

@@ -1,8 +1,9 @@
 #include "neighbors/candidate_lists.hpp"
 
 #include <algorithm>
-#include <array>
 #include <utility>
+
+#include "support/prefetch.hpp"
 
 namespace fasthclust {
 namespace {
@@ -33,6 +34,7 @@ class Notes {
     return entries_[place].second;
   }
 
+  const Id* place_of(Id id) const { return &places_[id]; }
   std::span<const std::pair<Id, Note>> entries() const { return entries_; }
 
  private:
@@ -40,22 +42,27 @@ class Notes {
   std::vector<std::pair<Id, Note>> entries_;
 };
 
+// Moves the entries for which `wanted` holds to the front, without a branch, and returns them.
+template <class Entry, class Wanted>
+std::span<Entry> bring_forward(std::vector<Entry>& entries, const Wanted& wanted) {
+  std::size_t count = 0;
+  for (Entry& entry : entries) {
+    const bool moves = wanted(entry);
+    std::swap(entry, entries[count]);
+    count += std::size_t{moves};
+  }
+  return std::span(entries).first(count);
+}
+
 }  // namespace
 
-// Sorts, by insertion if few are out of place. What falls off lowers the floor.
-void CandidateLists::List::tidy(Index most, Index out_of_place) {
-  const auto before = [](const Candidate& a, const Candidate& b) {
-    return Neighbor{a.id, a.bound} < Neighbor{b.id, b.bound};
-  };
-  if (out_of_place > 32) std::ranges::sort(candidates, before);
-  for (std::size_t k = 1; k < candidates.size(); ++k) {
-    const Candidate moving = candidates[k];
-    std::size_t place = k;
-    for (; place > 0 && before(moving, candidates[place - 1]); --place) candidates[place] = candidates[place - 1];
-    candidates[place] = moving;
+// What falls off lowers the floor.
+void CandidateLists::List::shorten(Index most) {
+  if (std::ssize(candidates) > most) {
+    std::ranges::nth_element(candidates, candidates.begin() + most, {}, &Candidate::bound);
+    floor = std::min(floor, candidates[most].bound);
   }
-  if (std::ssize(candidates) > most) floor = std::min(floor, candidates[most].bound);
-  while (!candidates.empty() && candidates.back().bound >= floor) candidates.pop_back();
+  candidates.resize(bring_forward(candidates, [&](const Candidate& other) { return other.bound < floor; }).size());
 }
 
 CandidateLists::CandidateLists(Centroids& centroids, std::unique_ptr<BatchSearch> batch_search, Index first_length,
@@ -68,7 +75,11 @@ CandidateLists::CandidateLists(Centroids& centroids, std::unique_ptr<BatchSearch
       team_(team),
       rule_(centroids.rule()),
       lists_(count()),
-      heirs_(count()) {}
+      sizes_(count()),
+      last_merges_(rule_ == Update::linear_ward ? count() : 0),
+      heirs_(count()) {
+  for (Id x = 0; x < count(); ++x) sizes_[x] = static_cast<Id>(centroids.size(x));
+}
 
 void CandidateLists::restrict(const Scope& scope) {
   scope_ = scope;
@@ -79,65 +90,97 @@ void CandidateLists::restrict(const Scope& scope) {
 void CandidateLists::update(Id x) {
   struct Parts {
     double least;
-    double greatest;
-    double sum;  // of size times bound
-    double size;
+    double greatest = 0;
+    double sum = 0;  // of size times bound
+    double size = 0;
+    Pair sides;  // of the heir's last merge
   };
   List& list = lists_[x];
-  auto& heirs = Notes<Parts>::fresh(count());
-  std::erase_if(list.candidates, [&](const Candidate& part) {
-    if (rule_ == Update::single) return group_of(part.id) == group_of(x);
-    const Id heir = heirs_.peek(part.id);
-    if (heir == part.id && part.size == centroids_.size(heir)) return false;
-    if (heir == heirs_.peek(x) || !is_reducible(rule_)) return true;
-    Parts& parts = heirs.about(heir, {part.bound, 0, 0, 0});
-    parts = {parts.least, part.bound, parts.sum + part.size * part.bound, parts.size + part.size};
-    return true;
+  const auto unchanged = bring_forward(list.candidates, [&](const Candidate& other) {
+    return rule_ == Update::single ? group_of(other.id) != group_of(x) : is_current(other);
   });
+  auto& heirs = Notes<Parts>::fresh(count());
+  const bool inherits = rule_ != Update::single && is_reducible(rule_);
+  const auto changed = std::span(list.candidates).subspan(inherits ? unchanged.size() : list.candidates.size());
+  for (const Candidate& part : changed) prefetch(heirs_.entry(part.id));
+  for (const Candidate& part : changed) {
+    const Id heir = heirs_.peek(part.id);
+    prefetch(heirs.place_of(heir));
+    if (!last_merges_.empty()) prefetch(&last_merges_[heir]);
+  }
+  for (const Candidate& part : changed) {
+    const Id heir = heirs_.peek(part.id);
+    if (heir == heirs_.peek(x)) continue;
+    Parts& parts = heirs.about(heir, {.least = part.bound, .sides = {list.floor, list.floor}});
+    parts.least = std::min(parts.least, part.bound);
+    parts.greatest = std::max(parts.greatest, part.bound);
+    parts.sum += part.size * part.bound;
+    parts.size += part.size;
+    if (rule_ != Update::linear_ward) continue;
+    // A part whose id did not take part in the last merge could lie on either side.
+    const Id gone = last_merges_[heir].gone;
+    if (part.id != heir) parts.sides[0] = std::min(parts.sides[0], part.bound);
+    if (part.id != gone) parts.sides[1] = std::min(parts.sides[1], part.bound);
+  }
+  list.candidates.resize(unchanged.size());
   for (const auto& [heir, parts] : heirs.entries()) {
-    const double size = centroids_.size(heir);
+    const double size = sizes_[heir];
     const double unlisted = size - parts.size;
     double bound = parts.least;
     if (rule_ == Update::complete) bound = unlisted > 0 ? list.floor : parts.greatest;
     if (rule_ == Update::average) bound = (parts.sum + (unlisted > 0 ? unlisted * list.floor : 0)) / size;
+    if (rule_ == Update::linear_ward && last_merges_[heir].gone != no_id && list.floor < infinity) {
+      bound = bound_after(last_merges_[heir].join, parts.sides, list.size);
+    }
     if (bound < list.floor) list.candidates.push_back(candidate(heir, bound * (1 - rounding)));
   }
-  if (!heirs.entries().empty()) list.tidy(count(), std::ssize(heirs.entries()));
 }
 
 // Replaces bounds by dissimilarities, from the least on, until the next bound is clearly worse than the best.
 void CandidateLists::recall(Id x) {
-  update(x);
   List& list = lists_[x];
+  const Nearest& known = known_[x];
+  if (rule_ != Update::single && known.id != no_id && !known.tied && sizes_[known.id] == list.size_of_nearest) return;
+  update(x);
   Nearest best;
+  const auto measure = [&](Candidate& other) {
+    if (other.exact) return;
+    // Giving up on a candidate just beyond the best would leave a bound that helps only once.
+    const double limit = 1.1 * best.limit();
+    other.bound = centroids_.distance(x, other.id, limit);
+    other.exact = other.bound <= limit || centroids_.is_closed_form();
+  };
   Index needed = 0;
-  Index changed = 0;
-  // A hub's bounds all change at each merge, so its list is not kept sorted. The least bound goes first.
-  const bool sorted = !is_hub(x);
-  if (!sorted && !list.candidates.empty()) {
-    std::iter_swap(list.candidates.begin(), std::ranges::min_element(list.candidates, {}, &Candidate::bound));
-  }
-  for (Candidate& next : list.candidates) {
-    if (next.bound > best.limit()) {
-      if (sorted) break;
-      continue;
+  if (!list.candidates.empty()) {
+    Candidate& first = *std::ranges::min_element(list.candidates, {}, &Candidate::bound);
+    prefetch(&lists_[first.id]);
+    measure(first);
+    best.consider({first.id, first.bound});
+    const auto rivals = bring_forward(
+        list.candidates, [&](const Candidate& other) { return (other.bound <= best.limit()) & (other.id != best.id); });
+    std::ranges::sort(rivals, {}, &Candidate::bound);
+    for (Candidate& next : rivals) {
+      if (next.bound > best.limit()) break;
+      if (&next != &rivals.back() && !(&next)[1].exact) centroids_.prefetch((&next)[1].id);
+      measure(next);
+      best.consider({next.id, next.bound});
     }
-    if (!next.exact) {
-      // Giving up on a candidate just beyond the best would leave a bound that helps only once.
-      const double limit = 1.1 * best.limit();
-      next.bound = centroids_.distance(x, next.id, limit);
-      next.exact = next.bound <= limit || centroids_.is_closed_form();
-      ++changed;
-    }
-    needed += Index{next.bound <= best.limit()};
-    best.consider({next.id, next.bound});
+    needed = std::ssize(rivals) + 1;
+    list.size_of_nearest = sizes_[best.id];
   }
-  if (changed > 0 && sorted) list.tidy(std::max(2 * length_, best.tied ? 2 * needed : 0), changed);
+  if (!is_hub(x)) list.shorten(std::max(2 * length_, best.tied ? 2 * needed : 0));
   if (std::ssize(list.candidates) < static_cast<Index>(list.candidates.capacity()) / 4) list.candidates.shrink_to_fit();
   accept(x, best.limit() < list.floor ? best : Nearest{std::min(best.distance, list.floor)});
 }
 
 void CandidateLists::recall(std::span<const Id> batch) {
+  if (batch.size() == 1) {  // As in a chain, whose next step is likely to need the neighbour's list.
+    recall(batch[0]);
+    if (const Id next = known_[batch[0]].id; next != no_id) {
+      prefetch_range(lists_[next].candidates.data(), lists_[next].candidates.size() * sizeof(Candidate));
+    }
+    return;
+  }
   team_.for_ranges(std::ssize(batch), 16, [&](Index begin, Index end, int) {
     for (Index i = begin; i < end; ++i) recall(batch[i]);
   });
@@ -157,7 +200,9 @@ void CandidateLists::search(std::span<const Id> batch) {
         return candidate(neighbor.id, centroids_.bound_from(neighbor.distance));
       });
       list.births_seen = std::ssize(births_);
-      list.tidy(length, std::ssize(found));
+      list.size = sizes_[x];
+      list.shorten(length);
+      forget(x);
       recall(x);
     });
     std::erase_if(queries, [&](Id x) {
@@ -201,8 +246,12 @@ void CandidateLists::follow_hub(const Merge& merge, const Join& join) {
 }
 
 // Lance and Williams's rules are monotone, so they turn bounds for the parts into bounds for the whole.
+double CandidateLists::bound_after(const Join& join, const Pair& parts, double third_size) const {
+  return (1 - rounding) *
+         updated(rule_, std::max(parts[0], join.height), std::max(parts[1], join.height), third_size, join);
+}
+
 void CandidateLists::merge_lists(const Merge& merge, const Join& join) {
-  using Pair = std::array<double, 2>;
   if (!is_reducible(rule_)) return follow_hub(merge, join);
   update(merge.a);
   update(merge.b);
@@ -212,18 +261,15 @@ void CandidateLists::merge_lists(const Merge& merge, const Join& join) {
   auto& others = Notes<Pair>::fresh(count());
   for (const Candidate& other : list.candidates) others.about(other.id, floors)[1] = other.bound;
   for (const Candidate& other : gone.candidates) others.about(other.id, floors)[0] = other.bound;
-  const auto bound = [&](const Pair& parts, double size) {
-    return (1 - rounding) *
-           updated(rule_, std::max(parts[0], join.height), std::max(parts[1], join.height), size, join);
-  };
   // Only Ward's rule depends on the size of the third cluster, and it does so monotonically.
-  list.floor = std::min(bound(floors, 1), bound(floors, 0x1p40));
+  list.floor = std::min(bound_after(join, floors, 1), bound_after(join, floors, 0x1p40));
+  list.size = sizes_[merge.b];
   list.candidates.clear();
   for (const auto& [id, parts] : others.entries()) {
-    const double least = bound(parts, centroids_.size(id));
+    const double least = bound_after(join, parts, sizes_[id]);
     if (least < list.floor) list.candidates.push_back(candidate(id, least));
   }
-  list.tidy(2 * length_, std::ssize(list.candidates));
+  list.shorten(2 * length_);
 }
 
 void CandidateLists::merge(std::span<const Merge> merges) {
@@ -234,6 +280,8 @@ void CandidateLists::merge(std::span<const Merge> merges) {
       joins[m] = {centroids_.size(merge.a), centroids_.size(merge.b), merge.height};
       centroids_.merge(merge.a, merge.b);
       heirs_.attach(merge.a, merge.b);
+      sizes_[merge.b] += std::exchange(sizes_[merge.a], 0);
+      if (!last_merges_.empty()) last_merges_[merge.b] = {joins[m], merge.a};
       known_[merge.b] = {merge.height};
     }
   });
@@ -246,6 +294,8 @@ void CandidateLists::merge(std::span<const Merge> merges) {
 // Growing only takes a cluster farther from the others, so its bounds still hold.
 void CandidateLists::resize(Id x) {
   for (Candidate& other : lists_[x].candidates) other.exact = false;
+  lists_[x].size = sizes_[x] = static_cast<Id>(centroids_.size(x));
+  forget(x);
   const Merge change{no_id, x, 0};
   batch_search_->follow({&change, 1});
 }

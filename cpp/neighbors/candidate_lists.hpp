@@ -3,6 +3,8 @@
 // list answers for the clusters that have not changed since its search.
 #pragma once
 
+#include <array>
+
 #include "neighbors/batch_search.hpp"
 #include "neighbors/neighborhood.hpp"
 #include "support/union_find.hpp"
@@ -31,14 +33,23 @@ class CandidateLists final : public Neighborhood {
     bool exact : 1;
   };
   struct List {
-    std::vector<Candidate> candidates;  // by rising bound, all below the floor
+    std::vector<Candidate> candidates;  // in any order, all below the floor
     double floor = 0;
+    Id size = 0;  // of its cluster when the bounds were found
+    Id size_of_nearest = 0;
     Index births_seen = 0;  // the merges before its last search
 
-    void tidy(Index most, Index out_of_place);
+    void shorten(Index most);
   };
+  struct LastMerge {
+    Join join{};
+    Id gone = no_id;
+  };
+  using Pair = std::array<double, 2>;  // for the part that is gone, and the one that is kept
 
-  Candidate candidate(Id id, double bound) const { return {bound, id, static_cast<Id>(centroids_.size(id)), false}; }
+  Candidate candidate(Id id, double bound) const { return {bound, id, sizes_[id], false}; }
+  bool is_current(const Candidate& other) const { return other.size == sizes_[other.id]; }
+  double bound_after(const Join& join, const Pair& parts, double third_size) const;
   void update(Id x);
   void recall(Id x);
   bool is_hub(Id x) const;
@@ -52,6 +63,8 @@ class CandidateLists final : public Neighborhood {
   Team& team_;
   Update rule_;
   std::vector<List> lists_;
+  std::vector<Id> sizes_;               // 0 for a cluster that is gone
+  std::vector<LastMerge> last_merges_;  // by the cluster that was kept, under Ward's rule
   UnionFind heirs_;
   std::vector<Id> births_;  // the cluster that each merge kept, where the rule is not reducible
 };

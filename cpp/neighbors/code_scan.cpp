@@ -1,6 +1,7 @@
 #include "neighbors/code_scan.hpp"
 
 #include <array>
+#include <vector>
 
 #include "simd/dispatch.hpp"
 #include "support/prefetch.hpp"
@@ -90,12 +91,13 @@ struct Sieve {
   }
 
   template <bool BothWays>
-  void sift(Index first, Index last, Index begin, Index end, Index step = panel_width) {
+  void sift(Index first, Index last, Index begin, Index end, Index step = panel_width,
+            const std::int32_t* products = nullptr) {
     Strips read = strips(columns, begin, end, BothWays);
     read.step = step;
     // Hits cost less together, but the gates stay wider while they wait.
-    const Index enough = std::clamp<Index>((last - first) * lists.size / 2, 1, 64);
-    kernels<ByteKernels>().sift(strips(rows, first, last, true), read, enough, take<BothWays>, this);
+    const Index enough = products != nullptr ? 64 : std::clamp<Index>((last - first) * lists.size / 2, 1, 64);
+    kernels<ByteKernels>().sift(strips(rows, first, last, true), read, products, enough, take<BothWays>, this);
   }
 };
 
@@ -122,19 +124,58 @@ class BlockSieve {
   Index size = 0;
 };
 
+// A number that `rank` of the values, or one or two more, are within. Bisection needs no branch that depends on them.
+float about_rank(std::span<const float> values, Index rank) {
+  auto high = std::bit_cast<std::int32_t>(std::numeric_limits<float>::infinity());
+  for (std::int32_t low = 0, within = std::numeric_limits<std::int32_t>::max(); high - low > 1 && within > rank + 2;) {
+    const std::int32_t middle = low + (high - low) / 2;
+    std::int32_t count = 0;
+    for (const float value : values) count += std::int32_t{std::bit_cast<std::int32_t>(value) <= middle};
+    const bool enough = count >= rank;
+    low = enough ? low : middle;
+    high = enough ? middle : high;
+    within = enough ? count : within;
+  }
+  return std::bit_cast<float>(high);
+}
+
 }  // namespace
 
 void CodeScan::across(const Codes& queries, Index first, Index last, const Codes& table, Panels panels,
-                      const BoundLists& lists) const {
+                      const BoundLists& lists, const std::int32_t* products) const {
   constexpr Index strips = most_queries / strip_width + 1;
   std::array<StripGates, 2 * strips> gates;  // NOLINT(*-member-init): filled before it is read
   Sieve sieve{queries, table, lists, centroids_, gates.data(), gates.data() + strips, first - first % strip_width};
   sieve.open_gates(first, last);
   const Index step = panels.every * panel_width;
-  const Index stretch = step * ceil_div(1 << 13, table.full.space().words());
+  const Index stretch =
+      products != nullptr ? panels.end * panel_width : step * ceil_div(1 << 13, table.full.space().words());
   for (Index begin = panels.begin * panel_width; begin < panels.end * panel_width; begin += stretch) {
     team_.checkpoint();
-    sieve.sift<false>(first, last, begin, std::min(begin + stretch, panels.end * panel_width), step);
+    sieve.sift<false>(first, last, begin, std::min(begin + stretch, panels.end * panel_width), step, products);
+  }
+}
+
+// Each class holds its least estimate, so at least `rank` codes are as low as the class of that rank.
+void CodeScan::guess_limits(const Codes& queries, Index first, Index last, const Codes& table, Panels panels,
+                            Index rank, const BoundLists& lists, std::int32_t* products) const {
+  const Index classes = round_up(2 * rank, panel_width);
+  thread_local std::vector<float> least;
+  least.assign((last - first) * classes, std::numeric_limits<float>::infinity());
+  const CodeSpace& space = table.full.space();
+  const Index step = panels.every * panel_width;
+  const Index stretch = products != nullptr ? panels.end * panel_width
+                                            : step * round_up(ceil_div(1 << 15, space.words()), classes / panel_width);
+  for (Index begin = panels.begin * panel_width; begin < panels.end * panel_width; begin += stretch) {
+    team_.checkpoint();
+    kernels<ByteKernels>().estimate(
+        {queries.full.layer(nullptr), {}, first, last, panel_width},
+        {table.full.layer(nullptr), {}, begin, std::min(begin + stretch, panels.end * panel_width), step},
+        {space.ward, classes, least.data(), products});
+  }
+  for (Index q = first; q < last; ++q) {
+    const double limit = about_rank({&least[(q - first) * classes], static_cast<std::size_t>(classes)}, rank);
+    lists[q].clear(limit > 0x1p-100 ? limit / space.unit / space.unit : infinity);
   }
 }
 

@@ -95,8 +95,13 @@ class CodeScan {
   };
 
   // For the queries from `first` up to `last`, at most `most_queries`. Runs on the calling thread.
-  void across(const Codes& queries, Index first, Index last, const Codes& table, Panels panels,
-              const BoundLists& lists) const;
+  void across(const Codes& queries, Index first, Index last, const Codes& table, Panels panels, const BoundLists& lists,
+              const std::int32_t* products = nullptr) const;
+
+  // Clears each of these lists to a limit that `rank` of the codes, or a few more, are likely to be within. If there is
+  // room for the products of the first strip's queries with the panels, it keeps them for `across`.
+  void guess_limits(const Codes& queries, Index first, Index last, const Codes& table, Panels panels, Index rank,
+                    const BoundLists& lists, std::int32_t* products = nullptr) const;
 
   // Visits each pair of a table without empty places once, and tells `report` the share that is done.
   void pairs(const Codes& table, const BoundLists& lists, const std::function<void(double)>& report) const;

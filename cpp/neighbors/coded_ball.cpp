@@ -12,7 +12,7 @@ CodedBall::CodedBall(const Centroids& centroids, const CenterSample& sample, std
   CodeSpace space{centroids.features(), centroids.rule() == Update::linear_ward, sample.unit()};
   codes_.full.reset(space, std::ssize(members));
   if (axes_.width() == 0) return;
-  axes_.arrange(centroids, middle_.data(), space.unit, members, team);
+  axes_.arrange(centroids, middle_, space.unit, members, team);
   space.features = axes_.width();
   codes_.sketch.reset(space, std::ssize(members));
 }
@@ -35,10 +35,10 @@ void CodedBall::write(const Cluster& cluster, Encoder& encoder, Codes& codes, In
   // The sketch's angle and blur grow by what the full code may lose, so that its bound is never the greater one.
   static constexpr std::array<double, PrincipalAxes::widest> origin{};
   std::array<double, PrincipalAxes::widest> sketch;  // NOLINT(*-member-init): filled before it is read
-  axes_.write_sketch(cluster.center, middle_.data(), code.length * code.length, sketch.data());
+  axes_.write_sketch(codes.full, place, sketch.data());
   const Code coarse = encoder.encode(sketch.data(), std::span(origin).first(axes_.width()), 0);
-  code.blur += 2 * code.angle * code.angle + (coarse.inverse == 0 ? 1 : 0);
-  code.angle = coarse.angle + 2 * code.angle + 0x1p-14;
+  code.blur += 2 * code.angle * code.angle;
+  code.angle = coarse.angle + code.angle + 0x1p-14;
   code.inverse = coarse.inverse;
   code.sum = coarse.sum;
   codes.sketch.set(place, code, encoder.words());

@@ -59,56 +59,55 @@ void sort_as_leaves(std::span<Projected> points, const Team& team) {
   sort_as_leaves(points.subspan(half), team);
 }
 
-}  // namespace
-
-PrincipalAxes::PrincipalAxes(const CenterSample& sample, Index points, Team& team)
-    : features_(sample.features()), width_(std::min<Index>(round_up(ceil_div(features_, 20), 16), widest)) {
-  if (points >= least_points && features_ >= least_features && sample.count() >= 4 * width_) {
-    iterate(sample, team);
-    if (rules_out_most(sample)) return;
-  }
-  width_ = 0;
-  matrix_ = {};
+// Puts into the last place of a sketch what the others lack of a squared length.
+void add_rest(std::span<double> sketch, double square) {
+  sketch.back() =
+      std::sqrt(std::max(0.0, square - std::transform_reduce(sketch.begin(), sketch.end(), sketch.begin(), 0.0)));
 }
 
 // Subspace iteration on the directions of the sample from its middle, which gives outliers no more weight than others.
-void PrincipalAxes::iterate(const CenterSample& sample, Team& team) {
+// The result has a row for each feature, a column for each axis, and a last column of zeros.
+std::vector<double> find_axes(const CenterSample& sample, Index width, Team& team) {
+  const Index features = sample.features();
   const Index count = sample.count();
   const double* middle = sample.middle().data();
   const std::vector<double> squares = sample.squares_from(middle);
   const auto project = kernels<ByteKernels>().project;
-  std::vector<double> weights(count * width_);
-  for (Index s = 0; s < count; ++s) weights[s * width_ + s % width_] = squares[s] > 0 ? 1 / std::sqrt(squares[s]) : 0;
-  matrix_.resize(features_ * width_);
+  std::vector<double> weights(count * width);
+  for (Index s = 0; s < count; ++s) weights[s * width + s % width] = squares[s] > 0 ? 1 / std::sqrt(squares[s]) : 0;
+  std::vector<double> matrix(features * width);
   for (int round = 0;; ++round) {
-    team.for_ranges(features_, 64, [&](Index begin, Index end, int) {
+    team.for_ranges(features, 64, [&](Index begin, Index end, int) {
       std::vector<double> values(count);
       std::vector<double> mean(count);
       for (Index k = begin; k < end; ++k) {
         for (Index s = 0; s < count; ++s) values[s] = sample[s][k];
         std::ranges::fill(mean, middle[k]);
-        project(values.data(), mean.data(), count, weights.data(), width_, &matrix_[k * width_]);
+        project(values.data(), mean.data(), count, weights.data(), width, &matrix[k * width]);
       }
     });
-    orthonormalize(matrix_, width_, team);
-    if (round == 2) return;
+    orthonormalize(matrix, width, team);
+    if (round == 2) return matrix;
     team.for_ranges(count, 64, [&](Index begin, Index end, int) {
       for (Index s = begin; s < end; ++s) {
-        project(sample[s], middle, features_, matrix_.data(), width_, &weights[s * width_]);
-        for (Index j = 0; j < width_; ++j) weights[s * width_ + j] *= squares[s] > 1e-300 ? 1 / squares[s] : 0;
+        project(sample[s], middle, features, matrix.data(), width, &weights[s * width]);
+        for (Index j = 0; j < width; ++j) weights[s * width + j] *= squares[s] > 1e-300 ? 1 / squares[s] : 0;
       }
     });
   }
 }
 
 // Counts the pairs of the sample whose sketches are about as near as nearest neighbours are.
-bool PrincipalAxes::rules_out_most(const CenterSample& sample) const {
+bool rule_out_most(std::span<const double> matrix, Index width, const CenterSample& sample) {
   constexpr Index trials = 32;
   const Index count = sample.count();
   const double* middle = sample.middle().data();
   const std::vector<double> from_middle = sample.squares_from(middle);
-  std::vector<double> sketches(count * width_);
-  for (Index s = 0; s < count; ++s) write_sketch(sample[s], middle, from_middle[s], &sketches[s * width_]);
+  std::vector<double> sketches(count * width);
+  for (Index s = 0; s < count; ++s) {
+    kernels<ByteKernels>().project(sample[s], middle, sample.features(), matrix.data(), width, &sketches[s * width]);
+    add_rest({&sketches[s * width], static_cast<std::size_t>(width)}, from_middle[s]);
+  }
   Index left = 0;
   for (Index trial = 0; trial < trials; ++trial) {
     const Index s = trial * count / trials;
@@ -116,32 +115,75 @@ bool PrincipalAxes::rules_out_most(const CenterSample& sample) const {
     squares[s] = infinity;
     const double reach = std::sqrt(std::ranges::min(squares)) + 0.04 * std::sqrt(from_middle[s]);
     for (Index t = 0; t < count; ++t) {
-      const double square =
-          kernels<ByteKernels>().squared_distance(&sketches[s * width_], &sketches[t * width_], width_);
+      const double square = kernels<ByteKernels>().squared_distance(&sketches[s * width], &sketches[t * width], width);
       left += Index{square <= reach * reach};
     }
   }
   return 4 * left < trials * count;
 }
 
-void PrincipalAxes::write_sketch(const double* point, const double* middle, double square, double* out) const {
-  kernels<ByteKernels>().project(point, middle, features_, matrix_.data(), width_, out);
-  out[width_ - 1] = std::sqrt(std::max(0.0, square - std::transform_reduce(out, out + width_, out, 0.0)));
+}  // namespace
+
+PrincipalAxes::PrincipalAxes(const CenterSample& sample, Index points, Team& team)
+    : features_(sample.features()), width_(std::min<Index>(round_up(ceil_div(features_, 20), 16), widest)) {
+  if (points >= least_points && features_ >= least_features && sample.count() >= 4 * width_) {
+    const std::vector<double> matrix = find_axes(sample, width_, team);
+    if (rule_out_most(matrix, width_, sample)) {
+      round_axes(matrix);
+      return;
+    }
+  }
+  width_ = 0;
 }
 
-void PrincipalAxes::arrange(const Centroids& centroids, const double* middle, double unit, std::span<Id> ids,
+// Rounded axes are not quite at right angles. By Gershgorin's theorem, they stretch no square by more than the greatest
+// sum of one's cosines with all.
+void PrincipalAxes::round_axes(std::span<const double> matrix) {
+  axes_.reset({features_}, width_);
+  Encoder encoder(features_);
+  std::vector<double> axis(features_);
+  const std::vector<double> origin(features_);
+  for (Index j = 0; j < width_; ++j) {
+    for (Index k = 0; k < features_; ++k) axis[k] = matrix[k * width_ + j];
+    axes_.set(j, encoder.encode(axis.data(), origin, 0), encoder.words());
+  }
+  double stretch = 1;
+  std::array<double, widest> cosines{};
+  for (Index j = 0; j < width_; ++j) {
+    write_products(axes_, j, cosines.data());
+    stretch = std::max(stretch, std::transform_reduce(cosines.begin(), cosines.end(), 0.0, std::plus(),
+                                                      [](double c) { return std::abs(c); }));
+  }
+  shrink_ = (1 - 0x1p-40) / std::sqrt(stretch);
+}
+
+void PrincipalAxes::write_products(const CodeTable& table, Index place, double* out) const {
+  std::array<std::int32_t, widest> products;  // NOLINT(*-member-init): filled before it is read
+  kernels<ByteKernels>().multiply(table.layer(nullptr), place, axes_.layer(nullptr), width_, products.data());
+  const double scale = shrink_ * table[place].inverse;
+  for (Index j = 0; j < width_; ++j) out[j] = products[j] * axes_[j].inverse * scale;
+}
+
+void PrincipalAxes::write_sketch(const CodeTable& table, Index place, double* out) const {
+  write_products(table, place, out);
+  add_rest({out, static_cast<std::size_t>(width_)}, 1);
+}
+
+void PrincipalAxes::arrange(const Centroids& centroids, std::span<const double> middle, double unit, std::span<Id> ids,
                             Team& team) const {
-  std::vector<double> first_axes(features_ * leading);
-  for (Index k = 0; k < features_; ++k) std::copy_n(&matrix_[k * width_], leading, &first_axes[k * leading]);
   Buffer<Projected> points(std::ssize(ids));
   team.for_ranges(points.size(), 256, [&](Index begin, Index end, int) {
     std::vector<double> center(features_);
-    std::array<double, leading> at{};
+    Encoder encoder(features_);
+    CodeTable coded({features_}, 1);
+    std::array<double, widest> at{};
     for (Index i = begin; i < end; ++i) {
       centroids.write_center(ids[i], center.data());
-      kernels<ByteKernels>().project(center.data(), middle, features_, first_axes.data(), leading, at.data());
+      coded.set(0, encoder.encode(center.data(), middle, 0), encoder.words());
+      write_products(coded, 0, at.data());
+      const double length = std::min(coded[0].length * unit, 1e30);
       points[i].id = ids[i];
-      std::ranges::transform(at, points[i].at.begin(), [&](double x) { return std::clamp(x * unit, -1e30, 1e30); });
+      for (Index j = 0; j < leading; ++j) points[i].at[j] = static_cast<float>(at[j] * length);
     }
   });
   sort_as_leaves(points, team);

@@ -1,11 +1,12 @@
-// A few orthonormal axes along which the data varies most. The sketch of a point is its coordinates on them, and
-// last the length of the rest. Two sketches are never farther apart than their points.
+// A few axes along which the data varies most. The sketch of a code is its coordinates on them, and last the length
+// of the rest. Two sketches make no wider an angle than the bytes of their codes.
 #pragma once
 
 #include <span>
 #include <vector>
 
 #include "neighbors/center_sample.hpp"
+#include "neighbors/codes.hpp"
 
 namespace fasthclust {
 
@@ -19,20 +20,22 @@ class PrincipalAxes {
   // Of a sketch: a multiple of 16, and 0 without axes.
   Index width() const { return width_; }
 
-  // `square` is that of the point's distance from the middle.
-  void write_sketch(const double* point, const double* middle, double square, double* out) const;
+  // The sketch has length 1.
+  void write_sketch(const CodeTable& table, Index place, double* out) const;
 
   // Orders clusters as the leaves of a k-d tree on the leading axes, so that a panel holds near ones.
   // `unit` brings a typical length near 1.
-  void arrange(const Centroids& centroids, const double* middle, double unit, std::span<Id> ids, Team& team) const;
+  void arrange(const Centroids& centroids, std::span<const double> middle, double unit, std::span<Id> ids,
+               Team& team) const;
 
  private:
-  void iterate(const CenterSample& sample, Team& team);
-  bool rules_out_most(const CenterSample& sample) const;
+  void round_axes(std::span<const double> matrix);
+  void write_products(const CodeTable& table, Index place, double* out) const;
 
   Index features_;
   Index width_;
-  std::vector<double> matrix_;  // a row for each feature, a column for each axis, and a last column of zeros
+  CodeTable axes_;     // in bytes, and last one of zeros
+  double shrink_ = 1;  // makes sure that the coordinates of a vector are not longer than it is
 };
 
 }  // namespace fasthclust

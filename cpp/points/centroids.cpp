@@ -5,6 +5,7 @@
 
 #include "formulas/ties.hpp"
 #include "simd/dispatch.hpp"
+#include "support/prefetch.hpp"
 
 namespace fasthclust {
 
@@ -75,6 +76,15 @@ double Centroids::squared_distance(Id a, Id b) const {
 double Centroids::distance(Id a, Id b, double /*limit*/) const {
   const double terms = term(a) + term(b);
   return rule_ == Update::linear_ward ? 2 * squared_distance(a, b) / terms : squared_distance(a, b) - terms;
+}
+
+void Centroids::prefetch(Id x) const {
+  constexpr Index most_bytes = 4096;
+  if (place(x) != no_id && is_closed_form()) return prefetch_range(center(x), std::min(8 * features_, most_bytes));
+  const PointRows& table = points_.rows;
+  const Index width = table.element == Element::float64 ? 8 : table.element == Element::float32 ? 4 : 1;
+  prefetch_range(static_cast<const char*>(table.values) + rows_[x] * table.stride * width,
+                 std::min(width * features_, most_bytes));
 }
 
 Reach Centroids::reach(Id x, double limit) const {

@@ -34,6 +34,9 @@ class Centroids {
   virtual double distance(Id a, Id b, double limit) const;
   virtual bool is_closed_form() const { return true; }
 
+  // Asks the memory for what `distance` will first read of x.
+  void prefetch(Id x) const;
+
   // A lower bound on `distance`, from one on the closed form.
   virtual double bound_from(double closed_form) const { return closed_form; }
 

@@ -163,16 +163,24 @@ std::uint32_t members_of(Id group, const StripHead* heads) {
 
 // The rows of a tile that are still in question, and what is known of them.
 struct Open {
-  alignas(64) std::int32_t products[strip_width * panel_width];
+  alignas(64) std::int32_t own_products[strip_width * panel_width];
+  const std::int32_t* products = own_products;
   std::uint32_t columns[strip_width];
   std::uint32_t rows;
   Index count;
+
+  // Starts with those of `all` that lie in the strip at `row`.
+  void reset(const Strips& all, Index row) {
+    const Index first = row < all.begin ? all.begin - row : 0;
+    count = (all.end - row < strip_width ? all.end - row : strip_width) - first;
+    rows = ((1U << count) - 1) << first;
+  }
 };
 
 // Keeps the rows that have an open pair.
 template <bool BothWays>
 void narrow(const Tile& tile, Open& open) {
-  multiply_tile(tile, open.rows, open.count, open.products);
+  if (open.products == open.own_products) multiply_tile(tile, open.rows, open.count, open.own_products);
   const StripHead& head = tile.rows.heads[tile.row / strip_width];
   const StripGates& gates = tile.rows.gates[tile.row / strip_width];
   const StripHead* column_heads = tile.columns.heads + tile.column / strip_width;
@@ -202,17 +210,21 @@ void narrow(const Tile& tile, Open& open) {
   }
 }
 
-void sift(const Strips& rows, const Strips& columns, Index enough, ByteKernels::Receiver receive, void* state) {
+void sift(const Strips& rows, const Strips& columns, const std::int32_t* products, Index enough,
+          ByteKernels::Receiver receive, void* state) {
   const auto narrow_by = columns.full.gates == nullptr ? narrow<false> : narrow<true>;
   Open open;  // NOLINT(*-member-init): filled before it is read
   Hit hits[ByteKernels::most_hits];
   Index found = 0;
   for (Index column = columns.begin; column < columns.end; column += columns.step) {
     for (Index row = rows.begin - rows.begin % strip_width; row < rows.end; row += strip_width) {
-      const Index first = row < rows.begin ? rows.begin - row : 0;
-      open.count = (rows.end - row < strip_width ? rows.end - row : strip_width) - first;
-      open.rows = ((1U << open.count) - 1) << first;
-      if (columns.sketch.words != nullptr) narrow_by({rows.sketch, columns.sketch, row, column}, open);
+      open.reset(rows, row);
+      if (products != nullptr) {
+        open.products = products;
+        products += rows.end * panel_width;
+      } else if (columns.sketch.words != nullptr) {
+        narrow_by({rows.sketch, columns.sketch, row, column}, open);
+      }
       if (open.count > 0) narrow_by({rows.full, columns.full, row, column}, open);
       for (std::uint32_t set = open.rows; set != 0; set &= set - 1) {
         const int r = lowest_bit(set);
@@ -228,6 +240,48 @@ void sift(const Strips& rows, const Strips& columns, Index enough, ByteKernels::
     }
   }
   if (found > 0) receive(state, hits, found);
+}
+
+void estimate(const Strips& rows, const Strips& columns, const Estimates& estimates) {
+  Open open;  // NOLINT(*-member-init): filled before it is read
+  std::int32_t* products = estimates.products != nullptr ? estimates.products : open.own_products;
+  Index first_class = 0;
+  for (Index column = columns.begin; column < columns.end; column += columns.step) {
+    for (Index row = rows.begin - rows.begin % strip_width; row < rows.end; row += strip_width) {
+      open.reset(rows, row);
+      multiply_tile({rows.full, columns.full, row, column}, open.rows, open.count, products);
+      const StripHead& x = rows.full.heads[row / strip_width];
+      for (std::uint32_t set = open.rows; set != 0; set &= set - 1) {
+        const int r = lowest_bit(set);
+        FASTHCLUST_UNROLL
+        for (Index c = 0; c < panel_width; c += float_lanes) {
+          const StripHead& y = columns.full.heads[(column + c) / strip_width];
+          const auto theirs = [c](const float* values) { return Floats::load_aligned(values + c % strip_width); };
+          const Floats product = xsimd::to_float(Ints::load_aligned(products + r * panel_width + c));
+          const Floats square =
+              xsimd::fnma(product * theirs(y.scale), Floats(2 * x.scale[r]), theirs(y.square) + x.square[r]);
+          const Floats terms = theirs(y.term) + x.term[r];
+          const Floats value = estimates.ward ? (square + square) / terms : square - terms;
+          const auto apart =
+              xsimd::batch_bool_cast<float>(Ints::load_aligned(y.group + c % strip_width) != Ints(x.group[r]));
+          float* least = estimates.least + (row + r - rows.begin) * estimates.classes + first_class + c;
+          const Floats before = Floats::load_unaligned(least);
+          xsimd::select(apart & (value < before), value, before).store_unaligned(least);
+        }
+      }
+    }
+    if (estimates.products != nullptr) products += rows.end * panel_width;
+    first_class = first_class + panel_width < estimates.classes ? first_class + panel_width : 0;
+  }
+}
+
+void multiply(const Layer& rows, Index row, const Layer& columns, Index count, std::int32_t* out) {
+  alignas(64) std::int32_t products[strip_width * panel_width];
+  const Index lane = row % strip_width;
+  for (Index column = 0; column < count; column += panel_width) {
+    multiply_rows<1>({rows, columns, row - lane, column}, 1U << lane, products);
+    for (Index c = 0; c < panel_width; ++c) out[column + c] = products[lane * panel_width + c];
+  }
 }
 
 double padded_square(const double* a, const double* b, Index count) {
@@ -399,7 +453,7 @@ void project(const double* point, const double* middle, Index features, const do
   }
 }
 
-constexpr ByteKernels table{sift, raise_to_farthest, round_to_bytes, squared_distance, project};
+constexpr ByteKernels table{sift, estimate, multiply, raise_to_farthest, round_to_bytes, squared_distance, project};
 
 }  // namespace
 

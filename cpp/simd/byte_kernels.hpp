@@ -48,6 +48,14 @@ struct Strips {
   Index step;  // from one panel of columns to the next
 };
 
+// Rough dissimilarities, from which a limit can be guessed before any gate is open.
+struct Estimates {
+  bool ward;               // as in CodeSpace
+  Index classes;           // a multiple of a panel's width; the columns are dealt to them in turn
+  float* least;            // by row and class
+  std::int32_t* products;  // by panel, row and column, or null; only for rows that are the start of the first strip
+};
+
 struct Hit {
   Id row;
   Id column;
@@ -99,8 +107,16 @@ struct ByteKernels {
   using Receiver = void (*)(void* state, const Hit* hits, Index count);
 
   // Passes on the pairs to which the row's gate is open, or the column's if the columns have gates. Columns are read
-  // in whole panels. Hits wait until there are `enough`, which is at most 64.
-  void (*sift)(const Strips& rows, const Strips& columns, Index enough, Receiver receive, void* state);
+  // in whole panels. Hits wait until there are `enough`, which is at most 64. `products` are those that `estimate`
+  // kept, or null.
+  void (*sift)(const Strips& rows, const Strips& columns, const std::int32_t* products, Index enough, Receiver receive,
+               void* state);
+
+  // Lowers each row's least estimates to those for the columns outside its group.
+  void (*estimate)(const Strips& rows, const Strips& columns, const Estimates& estimates);
+
+  // Writes the products of one row with the first `count` columns, and with the rest of their last panel.
+  void (*multiply)(const Layer& rows, Index row, const Layer& columns, Index count, std::int32_t* out);
 
   // Raises `greatest`, which has a panel's width of entries for each run, to the greatest squared distance between
   // the run and each set. Returns the number of distances that it had to compute.
