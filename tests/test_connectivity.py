@@ -213,6 +213,14 @@ def test_an_undefined_pair_on_an_edge_is_named(method):
         fh.linkage([1, 2, np.nan], method, connectivity="adjacent")
 
 
+@pytest.mark.parametrize("method", ["single", "average"])
+def test_an_undefined_pair_between_components_is_named(method):
+    flags = np.array([[1, 0], [0, 0], [1, 1], [0, 1], [0, 0], [1, 0]], dtype=bool)
+    model = AgglomerativeClustering(linkage=method, metric="dice", connectivity=graph_of(6, [0, 1, 3, 4], [1, 2, 4, 5]))
+    with pytest.raises(ValueError, match="between rows 1 and 4"):
+        model.fit(flags)
+
+
 @pytest.mark.parametrize("cut", [{"n_clusters": 5}, {"n_clusters": 5, "compute_full_tree": False}, {"n_clusters": 120}])
 @pytest.mark.parametrize("graph", [GRID, lambda rows: kneighbors_graph(rows, 1)])
 @pytest.mark.parametrize(
@@ -273,13 +281,12 @@ def pieces(count, size, features, spread, seed=0):
 
 
 def with_bridges(x, graph, piece):
-    """The graph with an edge between the closest pair of every two pieces."""
-    first, second = np.triu_indices(len(x), 1)
-    nearest_first = np.argsort(pdist(x))
+    """The graph with an edge between the closest pair of every two pieces, which on ties is scikit-learn's."""
+    piece = np.unique(piece, return_index=True)[1][piece]
+    first, second = np.nonzero(piece[:, None] > piece)
+    nearest_first = np.argsort(squareform(pdist(x))[first, second], kind="stable")
     first, second = first[nearest_first], second[nearest_first]
-    low, high = np.sort([piece[first], piece[second]], axis=0)
-    closest = np.unique(low * len(x) + high, return_index=True)[1]
-    closest = closest[low[closest] != high[closest]]
+    closest = np.unique(piece[first] * len(x) + piece[second], return_index=True)[1]
     return graph + graph_of(len(x), first[closest], second[closest])
 
 
@@ -290,6 +297,18 @@ def test_hundreds_of_components_are_bridged_at_their_closest_pairs(method, featu
     tree = AgglomerativeClustering(linkage=method, connectivity=graph, threads=1).fit(x).tree_
     assert_each_merge_is_cheapest(tree.Z, x, with_bridges(x, graph, piece), method)
     assert_array_equal(AgglomerativeClustering(linkage=method, connectivity=graph, threads=2).fit(x).tree_.Z, tree.Z)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(("count", "size", "features"), [(12, 90, 2), (12, 90, 9), (300, 4, 2)])
+def test_of_equally_close_pairs_the_bridge_is_that_of_scikit_learn(method, count, size, features):
+    x, graph, piece = pieces(count, size, features, 0.5)
+    x = (3 * x).round()
+    tree = AgglomerativeClustering(linkage=method, connectivity=graph).fit(x).tree_
+    assert_each_merge_is_cheapest(tree.Z, x, with_bridges(x, graph, piece), method)
+    if method == "single" and count == 12:
+        theirs = sklearn.cluster.AgglomerativeClustering(linkage=method, connectivity=graph, compute_distances=True)
+        assert_allclose(tree.height, theirs.fit(x).distances_, atol=1e-12)
 
 
 @pytest.mark.parametrize("method", ["ward", "single"])

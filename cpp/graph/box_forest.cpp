@@ -18,8 +18,8 @@ BoxForest::BoxForest(const Components& components, const Embedding& points, Team
 
 Edge BoxForest::closest_pair(Id x, Id y) const {
   Edge best{no_id, no_id, infinity};
-  search(std::max(x, y), std::min(x, y), best);
-  return best;
+  search(std::min(x, y), std::max(x, y), best);
+  return {std::min(best.a, best.b), std::max(best.a, best.b), best.height};
 }
 
 void BoxForest::build(Index place, Index begin, Index end) {
@@ -35,7 +35,9 @@ void BoxForest::build(Index place, Index begin, Index end) {
     }
     if (box.high[k] - box.low[k] > box.high[widest] - box.low[widest]) widest = k;
   }
-  if (box.high[widest] == box.low[widest]) box.end = begin + 1;  // One of equal points will do.
+  std::iter_swap(ids_.begin() + begin, std::min_element(ids_.begin() + begin, ids_.begin() + end));
+  box.lowest = ids_[begin];
+  if (box.high[widest] == box.low[widest]) box.end = begin + 1;  // The lowest of equal points will do.
   if (box.end - begin > 8) {
     const Index middle = (begin + end) / 2;
     std::ranges::nth_element(ids_.begin() + begin, ids_.begin() + middle, ids_.begin() + end, {},
@@ -48,37 +50,43 @@ void BoxForest::build(Index place, Index begin, Index end) {
   boxes_[place] = box;
 }
 
-void BoxForest::search(Index x, Index y, Edge& best) const {
-  if (boxes_[x].end - boxes_[x].begin < boxes_[y].end - boxes_[y].begin) std::swap(x, y);
-  const Box& larger = boxes_[x];
-  if (larger.children == 0) return compare_points(larger, boxes_[y], best);
+void BoxForest::search(Index earlier, Index later, Edge& best) const {
+  const Box& x = boxes_[earlier];
+  const Box& y = boxes_[later];
+  const bool splits_later = y.end - y.begin >= x.end - x.begin;
+  const Index children = (splits_later ? y : x).children;
+  if (children == 0) return compare_points(x, y, best);
   team_.checkpoint();
-  std::array<std::pair<double, Index>, 2> halves{};
-  for (Index h = 0; h < 2; ++h) halves[h] = {gap(boxes_[larger.children + h], boxes_[y]), larger.children + h};
-  if (halves[1] < halves[0]) std::swap(halves[0], halves[1]);
-  for (const auto& [bound, half] : halves) {
-    if (bound < best.height) search(half, y, best);
+  std::array<std::pair<Edge, Index>, 2> halves{};
+  for (Index h = 0; h < 2; ++h) {
+    const Box& half = boxes_[children + h];
+    halves[h] = {splits_later ? bound(x, half) : bound(half, y), children + h};
+  }
+  if (is_closer(halves[1].first, halves[0].first)) std::swap(halves[0], halves[1]);
+  for (const auto& [closest, half] : halves) {
+    if (is_closer(closest, best)) search(splits_later ? earlier : half, splits_later ? half : later, best);
   }
 }
 
-double BoxForest::gap(const Box& x, const Box& y) const {
+// No pair between the boxes is closer than this.
+Edge BoxForest::bound(const Box& earlier, const Box& later) const {
   double square = 0;
   for (Index k = 0; k < features_; ++k) {
-    const double side = std::max({x.low[k] - y.high[k], y.low[k] - x.high[k], 0.0});
+    const double side = std::max({earlier.low[k] - later.high[k], later.low[k] - earlier.high[k], 0.0});
     square += side * side;
   }
-  return square;
+  return {earlier.lowest, later.lowest, square};
 }
 
-void BoxForest::compare_points(const Box& x, const Box& y, Edge& best) const {
-  for (Index i = x.begin; i < x.end; ++i) {
-    for (Index j = y.begin; j < y.end; ++j) {
+void BoxForest::compare_points(const Box& earlier, const Box& later, Edge& best) const {
+  for (Index i = earlier.begin; i < earlier.end; ++i) {
+    for (Index j = later.begin; j < later.end; ++j) {
       double square = 0;
       for (Index k = 0; k < features_; ++k) {
         const double side = points_[i * features_ + k] - points_[j * features_ + k];
         square += side * side;
       }
-      if (square < best.height) best = {std::min(ids_[i], ids_[j]), std::max(ids_[i], ids_[j]), square};
+      if (square <= best.height && is_closer({ids_[i], ids_[j], square}, best)) best = {ids_[i], ids_[j], square};
     }
   }
 }

@@ -1,12 +1,18 @@
 #pragma once
 
 #include <array>
+#include <tuple>
 #include <vector>
 
 #include "distance/dissimilarities.hpp"
 #include "graph/edges.hpp"
 
 namespace fasthclust {
+
+// For pairs with `a` in the earlier of two components. Of equally close ones, this prefers scikit-learn's.
+inline bool is_closer(const Edge& x, const Edge& y) {
+  return std::tie(x.height, x.b, x.a) < std::tie(y.height, y.b, y.a);
+}
 
 // A k-d tree for each component, in which two are searched at once (Gray and Moore 2001).
 class BoxForest {
@@ -30,12 +36,13 @@ class BoxForest {
     Index begin = 0;
     Index end = 0;
     Index children = 0;  // the first of two, or 0
+    Id lowest = 0;       // of its observations
   };
 
   void build(Index place, Index begin, Index end);
-  void search(Index x, Index y, Edge& best) const;
-  double gap(const Box& x, const Box& y) const;
-  void compare_points(const Box& x, const Box& y, Edge& best) const;
+  void search(Index earlier, Index later, Edge& best) const;
+  Edge bound(const Box& earlier, const Box& later) const;
+  void compare_points(const Box& earlier, const Box& later, Edge& best) const;
 
   const Team& team_;
   Index features_;

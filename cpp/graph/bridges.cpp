@@ -1,9 +1,9 @@
 #include "graph/bridges.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <mutex>
-#include <tuple>
 #include <vector>
 
 #include "distance/strips.hpp"
@@ -17,26 +17,36 @@ constexpr Index band = 32;
 constexpr Index strip = 1024;
 constexpr Index least_mean_size_for_boxes = 12;  // of a component; below it, vector code on all pairs is quicker
 
-void keep_closer(Edge& best, const Edge& edge) {
-  if (std::tie(edge.height, edge.b, edge.a) < std::tie(best.height, best.b, best.a)) best = edge;
-}
+// For each column of a block of distances, the least and the first row that has it. NaN counts as the least.
+struct ColumnMinima {
+  std::array<double, strip> least;
+  std::array<double, strip> rows;  // as doubles, so that the loop vectorises
 
-// Of the distances from `rows` to `columns`, whose rows lie a strip apart.
-Edge closest_in_block(std::span<const Id> rows, std::span<const Id> columns, const double* distances) {
-  // Which is the least cannot be foreseen, so the loop does not branch on it.
-  double least = infinity;
-  Index place = 0;
-  for (Index r = 0; r < std::ssize(rows); ++r) {
-    for (Index c = 0; c < std::ssize(columns); ++c) {
-      const double distance = distances[r * strip + c];
-      if (std::isnan(distance)) throw BadPair(columns[c], rows[r], distance);
-      place = std::max(place, Index{distance < least} * (r * strip + c));
-      least = std::min(least, distance);
+  void find(const double* block, Index height, Index width) {
+    std::copy_n(block, width, least.begin());
+    std::fill_n(rows.begin(), width, 0);
+    for (Index r = 1; r < height; ++r) {
+      for (Index c = 0; c < width; ++c) {
+        const double distance = block[r * strip + c];
+        const double row = (distance < least[c]) | std::isnan(distance) ? static_cast<double>(r) : 0;
+        const double lesser = distance < least[c] ? distance : least[c];
+        rows[c] = rows[c] > row ? rows[c] : row;
+        least[c] = std::isnan(distance) ? distance : lesser;
+      }
     }
   }
-  const Edge edge{columns[place % strip], rows[place / strip], least};
-  return {edge.a, edge.b, usable_cost(edge)};
-}
+
+  // Among the columns [begin, end).
+  Edge closest(std::span<const Id> row_ids, const Id* column_ids, Index begin, Index end) const {
+    Edge best = no_bridge;
+    for (Index c = begin; c < end; ++c) {
+      const Edge edge{column_ids[c], row_ids[static_cast<Index>(rows[c])], least[c]};
+      if (c == begin || (!(edge.height > best.height) && (std::isnan(edge.height) || is_closer(edge, best))))
+        best = edge;
+    }
+    return {best.a, best.b, usable_cost(best)};
+  }
+};
 
 }  // namespace
 
@@ -73,6 +83,7 @@ void Bridges::search_all_pairs(Index first, Index last, Edge* bridges) const {
     const Index bottom = start + end;
     const Index width = components_.start(components_.of(ids[bottom - 1]));
     std::vector<double> block(band * strip);
+    ColumnMinima minima{};
     std::vector<std::pair<Index, Edge>> found;
     for (Index left = 0; left < width; left += strip) {
       team_.checkpoint();
@@ -82,15 +93,16 @@ void Bridges::search_all_pairs(Index first, Index last, Edge* bridges) const {
       for (Id own = components_.of(ids[top]); own <= components_.of(ids[bottom - 1]); ++own) {
         const Index r = std::max(top, components_.start(own));
         const auto rows = ids.subspan(r, std::min(bottom, components_.start(own + 1)) - r);
+        minima.find(&block[(r - top) * strip], std::ssize(rows), right - left);
         for (Id other = components_.of(ids[left]); other < own && components_.start(other) < right; ++other) {
-          const Index c = std::max(left, components_.start(other));
-          const auto columns = ids.subspan(c, std::min(right, components_.start(other + 1)) - c);
-          found.emplace_back(pair_count(own) - pair_count(first) + other,
-                             closest_in_block(rows, columns, &block[(r - top) * strip + c - left]));
+          const Index from = std::max(left, components_.start(other)) - left;
+          const Index to = std::min(right, components_.start(other + 1)) - left;
+          found.emplace_back(pair_count(own) - pair_count(first) + other, minima.closest(rows, &ids[left], from, to));
         }
       }
       const std::scoped_lock lock(mutex);
-      for (const auto& [place, edge] : found) keep_closer(bridges[place], edge);
+      for (const auto& [place, edge] : found)
+        if (is_closer(edge, bridges[place])) bridges[place] = edge;
     }
   });
   for (Edge& edge : std::span(bridges, pair_count(last) - pair_count(first))) {

@@ -79,7 +79,8 @@ class SpanningBridges : NearBridges {
 
 }  // namespace
 
-// A step takes a few times less than to list one bridge and link along it.
+// A step takes a few times less than to list one bridge and link along it. Most steps are earned search by search, so
+// a hopeless attempt ends early.
 NearBridges::NearBridges(const Components& components, const Embedding& points, Update rule, Team& team)
     : components_(components),
       observations_(in_kd_order(points, std::ssize(components.members()), team)),
@@ -87,7 +88,8 @@ NearBridges::NearBridges(const Components& components, const Embedding& points, 
       centroids_(points, observations_, {}, rule, team),
       tree_(centroids_, team),
       forest_(components, points, team),
-      steps_left_(2 * pair_count(components.count())) {
+      steps_left_(pair_count(components.count()) / 8),
+      steps_per_search_(pair_count(components.count()) / std::ssize(places_)) {
   for (Id place = 0; place < std::ssize(places_); ++place) places_[observations_[place]] = place;
 }
 
@@ -97,7 +99,7 @@ void NearBridges::spend(Index steps) {
 }
 
 Edge NearBridges::bridge(Id component, Id other) {
-  spend(1);
+  spend(2);
   return forest_.closest_pair(component, other);
 }
 
@@ -115,7 +117,7 @@ void NearBridges::search(Id x, Id group, const double& limit, const See& see) {
   };
   const auto offer = [](Probe& self, Id other) { (*static_cast<Taking&>(self).call)(other, self.reach); };
   Taking taking{{offer, x, group, reach_now()}, &take};
-  spend(1);
+  steps_left_ += steps_per_search_;
   tree_.search(taking);
 }
 
@@ -176,9 +178,10 @@ void WardBridges::merge(Id x, Id y) {
   for (const Part& part : both) {
     if (cluster.parts.empty() || cluster.parts.back().component != part.component) {
       cluster.parts.push_back(part);
-    } else if ((cluster.parts.back().size += part.size) == std::ssize(components_.members(part.component))) {
-      cluster.has_whole_component = true;
+      continue;
     }
+    cluster.parts.back().size += part.size;
+    cluster.has_whole_component |= cluster.parts.back().size == std::ssize(components_.members(part.component));
   }
 }
 

@@ -36,6 +36,7 @@ class NearBridges {
  private:
   BoxForest forest_;
   Index steps_left_;
+  Index steps_per_search_;
 };
 
 // The bridges that a minimum spanning tree of the completed graph needs besides `edges`, without their heights.

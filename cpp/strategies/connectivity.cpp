@@ -80,19 +80,26 @@ Merges ward_of_dense_means(const Components& components, Means& means, Team& tea
   return joins;
 }
 
-// The chain goes on from the merges within the components.
+// For a chain that goes on from merges made before it, and stops at the root.
+struct Resumed {
+  using Distance = SparseClusters::Distance;
+  static bool before(double a, double b) { return a < b; }
+  bool has_given_up() const { return made == size() - 1; }
+  Index size() const { return clusters.size(); }
+  bool is_live(Id x) const { return clusters.is_live(x); }
+  Neighbor nearest(Id x) { return clusters.nearest(x); }
+  void merge(Id gone, Id kept, double height) {
+    clusters.merge(gone, kept, height);
+    ++made;
+  }
+
+  SparseClusters clusters;
+  Index made = 0;
+};
+
 Merges ward_of_sparse_means(const SparseEmbedding& points, const Merges& within, Team& team) {
-  struct Resumed : SparseClusters {
-    using SparseClusters::SparseClusters;
-    bool has_given_up() const { return made == size() - 1; }
-    void merge(Id gone, Id kept, double height) {
-      SparseClusters::merge(gone, kept, height);
-      ++made;
-    }
-    Index made = 0;
-  };
   require_memory(48.0 * static_cast<double>(points.rows.values.size()));
-  Resumed clusters(points, Update::ward, team);
+  Resumed clusters{{points, Update::ward, team}};
   for (const Merge& merge : within) clusters.merge(merge.b, merge.a, merge.height);
   Merges joins = nearest_neighbor_chain(clusters);
   sort_by_height(joins, team);
