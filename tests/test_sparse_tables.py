@@ -106,6 +106,7 @@ def test_every_format_and_type_gives_the_same_tree(form, dtype):
     "run",
     [
         fh.pdist,
+        lambda x: fh.pdist(x, "minkowski", p=1),
         lambda x: fh.dist(x, "cosine").values,
         lambda x: fh.linkage(x, "average", "jaccard", optimal_ordering=True),
         lambda x: fh.hclust(x, "ward.D2", connectivity="adjacent").Z,

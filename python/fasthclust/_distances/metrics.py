@@ -39,11 +39,8 @@ def native_metric(
     weights = join_weights(options["w"], table, "w", allow_zero=True) if "w" in options else None
     power = _power(options["p"]) if "p" in options else 2.0
     spread = None
-    if name == "minkowski":
-        name = _POWERS.get(power, name)
-    elif name == "nan_euclidean":
-        name = "euclidean"
-    elif name == "haversine":
+    name = plainest_name(name, options)
+    if name == "haversine":
         _require_radians(table)
     if table.has_missing:
         if name in ("mahalanobis", "jensenshannon", "haversine"):
@@ -74,6 +71,13 @@ def native_metric(
     if weights is None and table.has_missing:
         weights = np.ones(values.shape[1])
     return _core.metric(values, name, weights, spread, table.has_missing, power, has_ties, exponent, threads)
+
+
+def plainest_name(name: str, options: Mapping[str, Any]) -> str:
+    """The metric that this one comes to under its known options."""
+    if name == "minkowski":
+        return _POWERS.get(_power(options.get("p", 2)), name)
+    return "euclidean" if name == "nan_euclidean" else name
 
 
 def known_options(name: str, options: Mapping[str, Any]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from fasthclust import _core
-from fasthclust._distances.metrics import known_options
+from fasthclust._distances.metrics import known_options, plainest_name
 from fasthclust._distances.weights import join_weights
 from fasthclust._input import FloatArray, Table, as_floats
 from fasthclust._input.table import is_plain, refuse_non_finite
@@ -39,9 +39,11 @@ def sparse_table(
 
     matrix: Any = table.values
     count, width = matrix.shape
-    if name not in _METRICS or width < _FEWEST_FEATURES or matrix.nnz > _GREATEST_DENSITY * count * width:
+    if name not in (*_METRICS, "minkowski") or width < _FEWEST_FEATURES:
         return None
-    weights = _weights(table, name, options)
+    name, weights = _name_and_weights(table, name, options)
+    if name not in _METRICS or matrix.nnz > _GREATEST_DENSITY * count * width:
+        return None
     if (scale and name not in _POWERS) or ((scale or weights is not None) and count * width <= _MOST_DENSE_FOR_TIES):
         return None
     _core.require_memory((96.0 if scale else 48.0) * matrix.nnz)
@@ -66,9 +68,10 @@ def sparse_table(
     return table if weights[rows.indices].any() and (name != "hamming" or np.ptp(rows.data) == 0) else None
 
 
-def _weights(table: Table, name: str, options: Mapping[str, Any]) -> FloatArray | None:
-    given = known_options(name, options).get("w")
-    return None if given is None else join_weights(given, table, "w", allow_zero=True)
+def _name_and_weights(table: Table, name: str, options: Mapping[str, Any]) -> tuple[str, FloatArray | None]:
+    options = known_options(name, options)
+    weights = join_weights(options["w"], table, "w", allow_zero=True) if "w" in options else None
+    return plainest_name(name, options), weights
 
 
 def _standardize(rows: Any, power: int, weights: FloatArray | None) -> None:
@@ -101,7 +104,7 @@ def used_columns(rows: Any) -> Any:
 def sparse_metric(table: Table, name: str, options: Mapping[str, Any], threads: int) -> _core.Dissimilarities:
     """The core's metric `name` over what `sparse_table` gave for it."""
     rows: Any = table.values
-    weights = _weights(table, name, options)
+    name, weights = _name_and_weights(table, name, options)
     if weights is not None and not weights.all():
         rows, weights = rows[:, np.flatnonzero(weights)].sorted_indices(), weights[weights > 0]
     width, columns = rows.shape[1], rows.indices

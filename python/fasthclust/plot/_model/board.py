@@ -24,7 +24,7 @@ from fasthclust.plot._model.names import Names, one_line, read_names, refuse_idl
 from fasthclust.plot._model.value_scale import value_key, value_scale
 
 MOST_LABELS = 130
-_BYTES_PER_CELL = 40.0  # for the table, its z-scores, its cells in order and their colour scale
+_BYTES_PER_CELL = 80.0  # at the peak, which comes while the cells are averaged into pixels
 
 # The arguments of `heatmap`, by name.
 Arguments = Mapping[str, Any]
