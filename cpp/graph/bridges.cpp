@@ -28,7 +28,7 @@ struct ColumnMinima {
     for (Index r = 1; r < height; ++r) {
       for (Index c = 0; c < width; ++c) {
         const double distance = block[r * strip + c];
-        const double row = (distance < least[c]) | std::isnan(distance) ? static_cast<double>(r) : 0;
+        const double row = distance >= (std::isnan(least[c]) ? distance : least[c]) ? 0 : static_cast<double>(r);
         const double lesser = distance < least[c] ? distance : least[c];
         rows[c] = rows[c] > row ? rows[c] : row;
         least[c] = std::isnan(distance) ? distance : lesser;
