@@ -5,15 +5,16 @@ import io
 import matplotlib.pyplot as plt
 import pandas as pd
 import seaborn
+from r_data import genes
 from racing import Race, as_test
+from real import images
 from scipy.cluster import hierarchy
-from tables import expression
 
 import fasthclust as fh
 
 
 def table(n, d):
-    return pd.DataFrame(expression(n, d))
+    return pd.DataFrame(genes(n, d))
 
 
 def trees(n):
@@ -39,7 +40,7 @@ TANGLEGRAMS = {"fasthclust": lambda pair: fh.plot.tanglegram(*pair)}
 
 
 def drawn(n, d):
-    return fh.plot.heatmap(table(n, d), scale="rows", method="ward.D2")
+    return fh.plot.heatmap(images(n, d), method="ward.D2")
 
 
 def as_page(result):
@@ -51,10 +52,11 @@ test_figures = as_test(
     Race(f"{name} to {kind}", recipe, {who: saved(kind, draw) for who, draw in ways.items()})
     for name, kind, recipe, ways in (
         ("heatmap 40 x 12", "png", (table, 40, 12), HEATMAPS),
-        ("heatmap 4000 x 40", "png", (table, 4000, 40), HEATMAPS),
-        ("heatmap 2000 x 40", "pdf", (table, 2000, 40), HEATMAPS),
+        ("heatmap 5000 x 64", "png", (table, 5000, 64), HEATMAPS),
+        ("heatmap 1000 x 64", "pdf", (table, 1000, 64), HEATMAPS),
         ("dendrogram of 30", "png", (trees, 30), DENDROGRAMS),
-        ("dendrogram of 2000", "png", (trees, 2000), DENDROGRAMS),
+        ("dendrogram of 1000", "pdf", (trees, 1000), DENDROGRAMS),
+        ("dendrogram of 5000", "png", (trees, 5000), DENDROGRAMS),
         ("tanglegram of 200", "png", (trees, 200), TANGLEGRAMS),
     )
 )

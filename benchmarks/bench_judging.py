@@ -1,9 +1,11 @@
-"""Judging clusters. Only the silhouette has a peer in Python."""
+"""Judging clusters. Only the silhouette and the principal coordinates have a peer in Python."""
 
 import numpy as np
+from r_data import diamonds, genes, grants, voices
 from racing import Race, as_test
+from real import tissues
+from sklearn.manifold import ClassicalMDS
 from sklearn.metrics import silhouette_samples
-from tables import expression
 
 import fasthclust as fh
 
@@ -12,33 +14,49 @@ def groups(x):
     return 1 + np.arange(len(x)) % 6
 
 
+def samples(n):
+    """Samples of tissues, with 500 genes."""
+    return np.ascontiguousarray(tissues().T[:n])
+
+
 def consensus_with_clusters(x):
     found = fh.consensus(x, "average", "pearson", max_k=10, replicates=100)
     return [found.clusters(k) for k in range(2, 11)]
 
 
-SILHOUETTES = {
-    "fasthclust": lambda x: fh.silhouette(x, groups(x), "euclidean"),
-    "scikit-learn": lambda x: silhouette_samples(x, groups(x)),
-}
+def _silhouettes(metric):
+    return {
+        "fasthclust": lambda x: fh.silhouette(x, groups(x), metric),
+        "scikit-learn": lambda x: silhouette_samples(x, groups(x), metric=metric),
+    }
+
+
+COORDINATES = {"fasthclust": fh.mds, "scikit-learn": lambda x: ClassicalMDS().fit_transform(x)}
 CALLS = {
-    ("gap_statistic", 200, 500): fh.gap_statistic,
-    ("prediction_strength", 200, 500): fh.prediction_strength,
-    ("choose_k", 200, 500): fh.choose_k,
-    ("consensus", 1000, 128): consensus_with_clusters,
-    ("consensus against null data", 200, 500): lambda x: fh.consensus(x, "average", "pearson").k,
-    ("significance", 200, 500): fh.significance,
-    ("bootstrap", 40, 1000): fh.bootstrap,
-    ("diana", 3000, 50): fh.diana,
-    ("mds", 3000, 50): fh.mds,
-    ("batch_screen", 300, 2000): lambda x: fh.batch_screen(x, groups(x), {"day": np.arange(len(x)) % 7}),
-    ("subtypes", 300, 2000): lambda x: fh.subtypes(x, groups(x)).assign(x),
+    ("gap_statistic", samples, 189): fh.gap_statistic,
+    ("prediction_strength", samples, 189): fh.prediction_strength,
+    ("choose_k", samples, 189): fh.choose_k,
+    ("consensus", genes, 1000): consensus_with_clusters,
+    ("consensus against null data", samples, 189): lambda x: fh.consensus(x, "average", "pearson").k,
+    ("significance", samples, 189): fh.significance,
+    ("bootstrap", samples, 40): fh.bootstrap,
+    ("diana", genes, 3000): fh.diana,
+    ("mds", genes, 5000): lambda x: fh.mds(x, metric="pearson"),
+    ("batch_screen", voices, 252): lambda x: fh.batch_screen(x, groups(x), {"day": np.arange(len(x)) % 7}),
+    ("subtypes", voices, 252): lambda x: fh.subtypes(x, groups(x)).assign(x),
 }
 
 test_silhouette = as_test(
-    Race(f"silhouette, {n} x {d}", (expression, n, d), SILHOUETTES) for n, d in ((50, 10), (8000, 30), (2000, 2000))
+    Race(f"silhouette, {metric}, {table.__name__}, n={n}", (table, n), _silhouettes(metric))
+    for table, n in ((genes, 50), (genes, 1000), (diamonds, 1000), (grants, 1000), (genes, 5000), (grants, 5000))
+    for metric in ("euclidean", "cosine")
+)
+
+test_coordinates = as_test(
+    Race(f"mds, {table.__name__}, n=1000", (table, 1000), COORDINATES) for table in (diamonds, genes, grants)
 )
 
 test_others = as_test(
-    Race(f"{name}, {n} x {d}", (expression, n, d), {"fasthclust": call}) for (name, n, d), call in CALLS.items()
+    Race(f"{name}, {table.__name__}, n={n}", (table, n), {"fasthclust": call})
+    for (name, table, n), call in CALLS.items()
 )

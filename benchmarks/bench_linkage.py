@@ -1,37 +1,64 @@
-"""`linkage` and `pdist` over sizes, widths, metrics and layouts."""
+"""`linkage`, `pdist` and the functions of fastcluster, over sizes, widths, metrics and layouts."""
 
+import fastcluster
 import numpy as np
 from contenders import METHODS, condensed, linkages
+from r_data import batting, cell_lines, customers, diamonds, flags, genes, grants, stations, visits, voices
 from racing import Race, as_test
-from real import tissues
+from real import cities, images
 from scipy.spatial.distance import pdist
-from tables import bits, blobs, duplicates, expression, grid, positive, rounded
 
 import fasthclust as fh
 
+SIZES = (1000, 5000)
+FROM_VECTORS = ("single", "ward", "centroid", "median")
 METRICS = {
-    positive: "euclidean sqeuclidean seuclidean mahalanobis cityblock chebyshev minkowski cosine correlation canberra "
+    stations: "euclidean sqeuclidean seuclidean mahalanobis cityblock chebyshev minkowski cosine correlation canberra "
     "braycurtis jensenshannon",
-    bits: "hamming jaccard dice rogerstanimoto russellrao sokalsneath yule",
+    batting: "euclidean seuclidean mahalanobis cityblock chebyshev canberra hamming",
+    cities: "euclidean sqeuclidean seuclidean mahalanobis cityblock chebyshev canberra",
+    customers: "cityblock chebyshev correlation jensenshannon hamming",
+    flags: "hamming jaccard dice rogerstanimoto russellrao sokalsneath yule",
 }
 
 
-def float32(n, d):
-    return expression(n, d).astype(np.float32)
+def float32(n):
+    return genes(n).astype(np.float32)
 
 
-def fortran(n, d):
-    return np.asfortranarray(expression(n, d))
+def fortran(n):
+    return np.asfortranarray(genes(n))
 
 
 def matrices(n):
-    return [condensed(expression, n, d) for d in range(20, 40)]
+    return [fh.pdist(part) for part in np.split(genes(20 * n), 20)]
 
 
-test_sizes = as_test(
-    Race(f"{method}, {name}, n={n}", recipe, linkages(method))
-    for n in (10, 100, 1000, 4000)
-    for name, recipe in (("condensed", (condensed, expression, n, 20)), ("20 features", (expression, n, 20)))
+def _peers(table, method):
+    few = table in (cities, diamonds, visits, batting, stations)
+    return ["fastcluster", "SciPy", *["fastcluster vector"] * (few and method in FROM_VECTORS)]
+
+
+def _pdists(metric, **options):
+    return {"fasthclust": lambda x: fh.pdist(x, metric, **options), "SciPy": lambda x: pdist(x, metric, **options)}
+
+
+def _both(function, *arguments):
+    packages = {"fasthclust": fh.fastcluster, "fastcluster": fastcluster}
+    return {who: lambda x, home=home: getattr(home, function)(x, *arguments) for who, home in packages.items()}
+
+
+test_tables = as_test(
+    Race(f"{method}, {table.__name__}, n={n}", (table, n), linkages(method, peers=_peers(table, method)))
+    for n in (100, *SIZES)
+    for table in (cities, diamonds, visits, batting, stations, genes, customers)
+    for method in METHODS
+)
+
+test_condensed = as_test(
+    Race(f"{method}, condensed {table.__name__}, n={n}", (condensed, table, n, None), linkages(method))
+    for n in (10, *SIZES)
+    for table in (cities, visits, genes, customers)
     for method in METHODS
 )
 
@@ -45,41 +72,55 @@ test_changing_input = as_test(
     for method in METHODS
 )
 
-test_few_features = as_test(
-    Race(f"{method}, {table.__name__} {n} x {d}", (table, n, d), linkages(method, peers=["fastcluster", *vector]))
-    for table, n, d in ((blobs, 1000, 2), (grid, 1000, 2), (grid, 5000, 2), (rounded, 5000, 4), (duplicates, 5000, 3))
-    for method in METHODS
-    for vector in [["fastcluster vector"] * (method in ("single", "ward", "centroid", "median"))]
-)
-
 test_layouts = as_test(
-    Race(f"{method}, {name}", recipe, linkages(method, peers=["fastcluster"]))
+    Race(f"{method}, {name}, n=1000", recipe, linkages(method, peers=["fastcluster"]))
     for name, recipe in (
-        ("float32 3000 x 60", (float32, 3000, 60)),
-        ("Fortran order 3000 x 60", (fortran, 3000, 60)),
-        ("condensed float32, n=5000", (condensed, expression, 5000, 20, "euclidean", np.float32)),
-        ("condensed with ties, n=5000", (condensed, grid, 5000, 4)),
-        ("tissues 500 x 189", (tissues, 500, 189)),
+        ("genes in float32", (float32, 1000)),
+        ("genes in Fortran order", (fortran, 1000)),
+        ("condensed genes in float32", (condensed, genes, 1000, None, "euclidean", np.float32)),
     )
     for method in ("single", "average", "ward", "centroid")
 )
 
 test_wide = as_test(
     Race(
-        f"average, {metric}, {n} x {d}", (expression, n, d), linkages("average", metric, ["fastcluster", "BLAS route"])
+        f"average, {metric}, {table.__name__}, n={n}",
+        (table, n),
+        linkages("average", metric, ["fastcluster", "BLAS route"]),
     )
-    for n, d in ((30, 20_000), (100, 20_000), (500, 20_000), (2000, 2000), (5000, 200))
+    for table, n in ((cell_lines, 64), (voices, 252), (grants, 1000), (images, 1000))
     for metric in ("euclidean", "correlation")
 )
 
 test_metrics = as_test(
-    Race(f"{name}, {metric}, {n} x {d}", (table, n, d), contenders)
+    Race(f"{name}, {metric}, {table.__name__}, n={n}", (table, n), contenders)
+    for n in SIZES
     for table, metrics in METRICS.items()
-    for n, d in ((20, 5), (1000, 4), (1500, 100))
-    if (table, d) not in ((bits, 4), (bits, 5))
     for metric in metrics.split()
     for name, contenders in (
-        ("pdist", {"fasthclust": lambda x, m=metric: fh.pdist(x, m), "SciPy": lambda x, m=metric: pdist(x, m)}),
+        ("pdist", _pdists(metric)),
+        ("single", linkages("single", metric, ["fastcluster"])),
         ("average", linkages("average", metric, ["fastcluster"])),
+    )
+)
+
+test_metric_options = as_test(
+    Race(f"pdist, {metric} with {name}, {table.__name__}, n=1000", (table, 1000), _pdists(metric, **options))
+    for table, features in ((stations, 21), (batting, 8))
+    for metric, name, options in (
+        ("minkowski", "p=3", {"p": 3}),
+        ("minkowski", "p=1.5", {"p": 1.5}),
+        *((metric, "weights", {"w": np.linspace(1, 2, features)}) for metric in ("euclidean", "cityblock", "canberra")),
+    )
+)
+
+test_fastcluster = as_test(
+    Race(f"fastcluster.{function}{arguments}, {table.__name__}, n={n}", (table, n), _both(function, *arguments))
+    for n in SIZES
+    for table in (cities, visits, stations)
+    for function, *arguments in (
+        ("linkage", "ward", "cityblock"),
+        ("linkage_vector", "ward"),
+        *(("linkage_vector", "single", metric) for metric in ("cityblock", "canberra", "seuclidean", "mahalanobis")),
     )
 )

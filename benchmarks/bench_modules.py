@@ -2,14 +2,15 @@
 
 from types import SimpleNamespace
 
+from r_data import genes
 from racing import Race, as_test
-from tables import expression
+from real import cities
 
 import fasthclust as fh
 
 
-def genes(n, d, metric="pearson", method="average"):
-    x = expression(n, d)
+def clustered(table, n, metric, method):
+    x = table(n)
     tree = fh.hclust(x, method, metric)
     return SimpleNamespace(x=x, tree=tree, d=fh.dist(x, metric) if n < 20_000 else None, metric=metric)
 
@@ -28,11 +29,14 @@ NETWORKS = {
 }
 
 test_cuts = as_test(
-    Race(f"{name}, {recipe}", (genes, *recipe), {"fasthclust": call})
-    for recipe, calls in (((12_625, 128), CUTS | FROM_DISTANCES), ((100_000, 16, "euclidean", "ward.D2"), CUTS))
+    Race(f"{name}, {table.__name__}, n={n}", (clustered, table, n, metric, method), {"fasthclust": call})
+    for table, n, metric, method, calls in (
+        (genes, 6830, "pearson", "average", CUTS | FROM_DISTANCES),
+        (cities, 100_000, "euclidean", "ward.D2", CUTS),
+    )
     for name, call in calls.items()
 )
 
 test_networks = as_test(
-    Race(f"{name}, 12625 x 128", (expression, 12_625, 128), {"fasthclust": call}) for name, call in NETWORKS.items()
+    Race(f"{name}, genes, n=6830", (genes, 6830), {"fasthclust": call}) for name, call in NETWORKS.items()
 )
