@@ -130,8 +130,39 @@ def test_cophenet_correlates_as_scipy_does():
     assert_same(distances, expected[1])
 
 
-def test_is_isomorphic_sees_a_cluster_that_spans_others():
+def test_is_isomorphic_compares_the_pairs_that_share_a_cluster():
     assert not ours.is_isomorphic([1, 2, 3, 4], [1, 2, 1, 2])
+    for first, second in np.random.default_rng(0).integers(3, size=(500, 2, 4)):
+        assert ours.is_isomorphic(first, second) == np.array_equal(first == first[:, None], second == second[:, None])
+    with pytest.raises(ValueError, match="one length"):
+        ours.is_isomorphic([1, 2], [1])
+
+
+def test_maxima_and_conversions_are_scipys(linkages):
+    for Z in linkages:
+        R = scipy.inconsistent(Z)
+        calls = [("maxdists", Z), ("maxinconsts", Z, R), *(("maxRstat", Z, R, column) for column in range(4))]
+        calls += [("to_mlab_linkage", Z), ("from_mlab_linkage", scipy.to_mlab_linkage(Z))]
+        calls += [("is_monotonic", Z), ("num_obs_linkage", Z), ("correspond", Z, np.ones(6))]
+        for name, *arguments in calls:
+            assert_same(getattr(ours, name)(*arguments), getattr(scipy, name)(*arguments))
+        actual, expected = (
+            [(node.id, node.dist, node.count, node.pre_order()) for node in module.to_tree(Z, rd=True)[1]]
+            for module in (ours, scipy)
+        )
+        assert actual == expected
+
+
+def test_leaders_come_in_scipys_order(linkages):
+    for Z in linkages:
+        for count in range(1, len(Z) + 2):
+            clusters = scipy.fcluster(Z, count, "maxclust")
+            assert_same(ours.leaders(Z, clusters), scipy.leaders(Z, clusters))
+
+
+def test_leaders_refuses_a_cluster_that_is_not_a_subtree():
+    with pytest.raises(ValueError, match="cluster 7 is not one whole subtree"):
+        ours.leaders([[0, 1, 1, 2], [2, 3, 3, 3]], np.int32([1, 7, 7]))
 
 
 @pytest.mark.parametrize("name", TAKERS_OF_A_MATRIX)

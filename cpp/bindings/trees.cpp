@@ -123,11 +123,13 @@ Array<double> reduce(const Hierarchy& tree, const Array<double>& leaf_values, co
   throw std::invalid_argument("Values are combined by 'sum', 'mean', 'min' or 'max', not by '" + how + "'.");
 }
 
-Array<Id> flat_clusters(const Hierarchy& tree, const Array<double>& values, bool maxima, double threshold,
+Array<double> maxima(const Hierarchy& tree, const Array<double>& values) {
+  return to_array<double>(subtree_maxima(tree, view(values, tree.rows())));
+}
+
+Array<Id> flat_clusters(const Hierarchy& tree, const Array<double>& values, double threshold,
                         std::optional<Index> most) {
-  auto criterion = view(values, tree.rows());
-  std::vector<double> running;
-  if (maxima) criterion = running = subtree_maxima(tree, criterion);
+  const auto criterion = view(values, tree.rows());
   return to_array<Id>(clusters_within(tree, criterion, most ? threshold_for_count(tree, criterion, *most) : threshold));
 }
 
@@ -252,7 +254,8 @@ void bind_trees(py::module_& module) {
       .def("cut_dynamic", &cut_dynamic, "dissimilarities"_a, "min_size"_a, "deep_split"_a, "assign"_a, "top"_a,
            "threads"_a, "progress"_a)
       .def("reduce", &reduce, "leaf_values"_a, "how"_a)
-      .def("flat_clusters", &flat_clusters, "criterion"_a, "maxima"_a, "threshold"_a = 0.0, "most"_a = py::none())
+      .def("subtree_maxima", &maxima, "values"_a)
+      .def("flat_clusters", &flat_clusters, "criterion"_a, "threshold"_a = 0.0, "most"_a = py::none())
       .def("inconsistent", &inconsistent, "depth"_a)
       .def("cophenetic", &cophenetic, "threads"_a, "progress"_a)
       .def("correlate", &correlate, "scores"_a, "dissimilarities"_a, "threads"_a, "progress"_a)

@@ -7,24 +7,13 @@ linkage matrix also takes a `Tree`.
 from scipy.cluster.hierarchy import ClusterNode, ClusterWarning, DisjointSet, is_valid_im
 
 from fasthclust._clustering.linkage import linkage
-from fasthclust.hierarchy._checks import is_valid_linkage
+from fasthclust.hierarchy._checks import correspond, is_monotonic, is_valid_linkage, num_obs_linkage
+from fasthclust.hierarchy._conversions import from_mlab_linkage, to_mlab_linkage, to_tree
 from fasthclust.hierarchy._dendrogram import dendrogram, set_link_color_palette
-from fasthclust.hierarchy._flat import cut_tree, fcluster, fclusterdata, inconsistent
-from fasthclust.hierarchy._forwarded import (
-    correspond,
-    from_mlab_linkage,
-    is_isomorphic,
-    is_monotonic,
-    leaders,
-    maxdists,
-    maxinconsts,
-    maxRstat,
-    num_obs_linkage,
-    to_mlab_linkage,
-    to_tree,
-)
+from fasthclust.hierarchy._flat import cut_tree, fcluster, fclusterdata, is_isomorphic, leaders
 from fasthclust.hierarchy._leaves import cophenet, leaves_list, optimal_leaf_ordering
 from fasthclust.hierarchy._methods import average, centroid, complete, median, single, ward, weighted
+from fasthclust.hierarchy._statistics import inconsistent, maxdists, maxinconsts, maxRstat
 
 __all__ = [
     "ClusterNode",

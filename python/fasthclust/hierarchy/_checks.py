@@ -5,7 +5,9 @@ from __future__ import annotations
 import warnings
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.cluster.hierarchy import ClusterWarning
+from scipy.spatial.distance import num_obs_y
 
 from fasthclust import _core
 from fasthclust._input import as_floats
@@ -53,3 +55,19 @@ def is_valid_linkage(Z: TreeLike, warning: bool = False, throw: bool = False, na
             warnings.warn(message, ClusterWarning, stacklevel=2)
         return False
     return True
+
+
+def is_monotonic(Z: TreeLike) -> bool:
+    """Whether no merge is lower than the one in the row before."""
+    heights = checked(Z).heights()
+    return bool((heights[1:] >= heights[:-1]).all())
+
+
+def num_obs_linkage(Z: TreeLike) -> int:
+    """The number of observations."""
+    return checked(Z).leaves
+
+
+def correspond(Z: TreeLike, Y: ArrayLike) -> bool:
+    """Whether the tree and the condensed distances `Y` have the same number of observations."""
+    return bool(num_obs_linkage(Z) == num_obs_y(Y))

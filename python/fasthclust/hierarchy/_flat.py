@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.cluster.hierarchy import is_valid_im
 
 from fasthclust import _core
 from fasthclust._clustering.linkage import agglomerate
@@ -16,31 +15,9 @@ from fasthclust._distances import Metric, as_source
 from fasthclust._input import FloatArray, as_floats, read_numbers
 from fasthclust._tree import TreeLike, cutting
 from fasthclust.hierarchy._checks import checked, warn_unused
+from fasthclust.hierarchy._statistics import checked_statistics, inconsistency
 
 _CRITERIA = ("inconsistent", "distance", "maxclust", "monocrit", "maxclust_monocrit")
-
-
-def _inconsistent(nodes: _core.Hierarchy, depth: float) -> FloatArray:
-    if not (depth >= 0 and depth == np.floor(depth)):
-        raise ValueError(f"The depth must be a nonnegative integer, not {depth!r}.")
-    return nodes.inconsistent(int(min(depth, nodes.leaves)))
-
-
-def inconsistent(Z: TreeLike, d: int = 2) -> FloatArray:
-    """How much each merge stands out among the merges in the `d` levels from it downwards.
-
-    Returns
-    -------
-    ndarray of shape (n - 1, 4)
-        The mean, standard deviation and number of those heights, and the merge's own height as a z-score among them.
-
-    Examples
-    --------
-    >>> inconsistent([[0, 1, 1, 2], [2, 3, 3, 3]]).round(2)
-    array([[1.  , 0.  , 1.  , 0.  ],
-           [2.  , 1.41, 2.  , 0.71]])
-    """
-    return _inconsistent(checked(Z), d)
 
 
 def _check_criterion(criterion: str) -> None:
@@ -55,11 +32,9 @@ def _values(nodes: _core.Hierarchy, criterion: str, depth: int, R: Any, monocrit
     if criterion != "inconsistent":
         name, values = "monocrit", as_floats(monocrit, "monocrit")
     elif R is None:
-        return _inconsistent(nodes, depth)[:, 3]
+        return inconsistency(nodes, depth)[:, 3]
     else:
-        statistics = as_floats(R, "R").astype(np.float64, copy=False)
-        is_valid_im(statistics, throw=True, name="R")
-        name, values = "R", statistics[:, 3]
+        name, values = "R", checked_statistics(R)[:, 3]
     if values.shape != (nodes.leaves - 1,) or np.isnan(values).any():
         raise ValueError(
             f"The criterion {criterion!r} needs {name}= for each of the {nodes.leaves - 1} merges, without NaN."
@@ -104,16 +79,18 @@ def fcluster(
         R=R is not None and criterion != "inconsistent",
         monocrit=monocrit is not None and "monocrit" not in criterion,
     )
-    values, maxima, t = _values(nodes, criterion, depth, R, monocrit), "monocrit" not in criterion, float(t)
+    values, t = _values(nodes, criterion, depth, R, monocrit), float(t)
+    if "monocrit" not in criterion:
+        values = nodes.subtree_maxima(values)
     if np.isnan(t):
         raise ValueError("The threshold t is NaN.")
     if "maxclust" not in criterion:
-        return nodes.flat_clusters(values, maxima, threshold=t)
+        return nodes.flat_clusters(values, threshold=t)
     if t < 1:
         raise ValueError(f"With {criterion!r}, t is a number of clusters and must be at least 1, not {t:g}.")
     if t >= nodes.leaves:
         return np.arange(1, nodes.leaves + 1, dtype=np.int32)
-    return nodes.flat_clusters(values, maxima, most=int(t))
+    return nodes.flat_clusters(values, most=int(t))
 
 
 def fclusterdata(
@@ -182,3 +159,50 @@ def cut_tree(
         merges = np.arange(nodes.leaves)
     with Reporter(progress, "Cutting") as report:
         return nodes.cut(merges.ravel(), 1, True, thread_count(threads), report).T
+
+
+def leaders(Z: TreeLike, T: ArrayLike) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """The top node of each flat cluster, and that cluster's number.
+
+    `T` holds each observation's cluster as int32, as `fcluster` gives it. Every cluster must be a whole subtree.
+
+    Examples
+    --------
+    >>> Z = [[0, 1, 1, 2], [2, 3, 3, 3]]
+    >>> leaders(Z, fcluster(Z, 2, "maxclust"))
+    (array([2, 3], dtype=int32), array([2, 1], dtype=int32))
+    """
+    nodes, clusters = checked(Z), np.asarray(T)
+    if clusters.dtype != np.int32:
+        raise TypeError(f"T must be an array of int32, as fcluster gives it, not of {clusters.dtype}.")
+    if clusters.shape != (nodes.leaves,):
+        raise ValueError(f"T needs a cluster for each of {nodes.leaves} observations, but has shape {clusters.shape}.")
+    least = nodes.reduce(clusters, "min")
+    is_pure, parents = least == nodes.reduce(clusters, "max"), nodes.parents()
+    tops = np.flatnonzero(is_pure & ((parents < 0) | ~is_pure[parents]))
+    numbers = np.sort(least[tops])
+    if (split := numbers[1:][numbers[1:] == numbers[:-1]]).size:
+        raise ValueError(f"T is not a valid assignment vector: cluster {split[0]:.0f} is not one whole subtree.")
+    # SciPy lists them from the left, as a depth-first walk leaves their parents.
+    begins, above = nodes.begins(), parents[tops]
+    tops = tops[np.lexsort((begins[tops], above, begins[above] + nodes.sizes()[above]))]
+    return tops.astype(np.int32), least[tops].astype(np.int32)
+
+
+def is_isomorphic(T1: ArrayLike, T2: ArrayLike) -> bool:
+    """Whether two flat clusterings are the same but for the numbers of their clusters.
+
+    Examples
+    --------
+    >>> is_isomorphic([1, 1, 2], [7, 7, 3]), is_isomorphic([1, 2, 3, 4], [1, 2, 1, 2])
+    (True, False)
+    """
+    first, second = np.asarray(T1), np.asarray(T2)
+    if first.ndim != 1 or first.shape != second.shape:
+        raise ValueError(f"T1 and T2 must be vectors of one length, but have shapes {first.shape} and {second.shape}.")
+    order = first.argsort()
+    first, second = first[order], second[order]
+    begins = np.ones(len(first), dtype=bool)
+    begins[1:] = first[1:] != first[:-1]
+    partners = np.sort(second[begins])
+    return bool((begins[1:] == (second[1:] != second[:-1])).all() and (partners[1:] != partners[:-1]).all())
