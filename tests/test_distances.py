@@ -226,7 +226,7 @@ def test_minkowski_on_repeated_values_has_scipys_bits(p, form):
         assert_array_equal(fh.pdist(x, "minkowski", p=p, **options), distance.pdist(x, "minkowski", p=p, **options))
 
 
-@pytest.mark.parametrize("features", [1, 2, 7, 12, 33])
+@pytest.mark.parametrize("features", [*range(1, 10), 12, 33])
 def test_mahalanobis_on_a_small_table_of_counts_has_scipys_bits(features):
     x = np.random.default_rng(0).poisson(0.5, (75, features))
     assert_array_equal(fh.pdist(x, "mahalanobis"), distance.pdist(x, "mahalanobis"))

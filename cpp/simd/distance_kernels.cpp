@@ -258,19 +258,50 @@ Doubles mahalanobis(const PointSet& points, const Difference& difference_in) {
   return xsimd::sqrt(xsimd::max(form, Doubles(0.0)));
 }
 
+// The same sums in registers. With this few features, that is quicker than looking for those to leave out.
+template <int Features, class Difference>
+Doubles short_mahalanobis(const PointSet& points, const Difference& difference_in) {
+  Doubles differences[Features];
+  Doubles products[Features];
+  const auto dot_with_differences = [&](const auto* values) {
+    Doubles sums[] = {0.0, 0.0};
+    FASTHCLUST_UNROLL for (int k = 0; k < Features - Features % 2; ++k) {
+      sums[k % 2] = k < 2 ? values[k] * differences[k] : sums[k % 2] + values[k] * differences[k];
+    }
+    const Doubles paired = sums[0] + sums[1];
+    return Features % 2 == 0 ? paired : paired + values[Features - 1] * differences[Features - 1];
+  };
+  FASTHCLUST_UNROLL for (int k = 0; k < Features; ++k) differences[k] = difference_in(k);
+  FASTHCLUST_UNROLL for (int k = 0; k < Features; ++k) products[k] = dot_with_differences(points.spread + k * Features);
+  return xsimd::sqrt(xsimd::max(dot_with_differences(products) + 0.0, Doubles(0.0)));  // Adding 0 turns -0 into 0.
+}
+
 double mahalanobis_pair(const PointSet& points, Id i, Id j) {
   const double* a = points.values + i * points.stride;
   const double* b = points.values + j * points.stride;
   return mahalanobis(points, [&](Index k) { return Doubles(a[k] - b[k]); }).first();
 }
 
+// `Features` is their number, or 0 for any.
+template <int Features>
 void mahalanobis_block(const PointSet& points, const Id* rows, Index row_count, const double* panels,
                        Index column_count, double* out, Index stride) {
+  if constexpr (Features > 0) {
+    if (points.features != Features) {
+      return mahalanobis_block<Features - 1>(points, rows, row_count, panels, column_count, out, stride);
+    }
+  }
   for (Index c = 0; c < column_count; c += double_lanes) {
     const double* columns = column_at(points, panels, c);
     for (Index r = 0; r < row_count; ++r) {
       const double* row = points.values + rows[r] * points.stride;
-      const Doubles distances = mahalanobis(points, [&](Index k) { return row[k] - load(columns + k * panel_width); });
+      const auto difference_in = [&](Index k) { return row[k] - load(columns + k * panel_width); };
+      Doubles distances;
+      if constexpr (Features > 0) {
+        distances = short_mahalanobis<Features>(points, difference_in);
+      } else {
+        distances = mahalanobis(points, difference_in);
+      }
       if (c + double_lanes <= column_count) {
         distances.store_unaligned(out + r * stride + c);
       } else {
@@ -300,7 +331,7 @@ DistanceKernel choose(Formula formula, bool weighted) {
     case Formula::seuclidean:
       return kernel<StandardizedEuclidean>();
     case Formula::mahalanobis:
-      return {mahalanobis_pair, mahalanobis_block, nullptr};
+      return {mahalanobis_pair, mahalanobis_block<8>, nullptr};
     case Formula::cityblock:
       return either<Cityblock>(weighted);
     case Formula::chebyshev:
