@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import re
 import signal
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib.util import find_spec
 
 from fasthclust._cli.arguments import as_flags, parse
@@ -14,6 +17,20 @@ from fasthclust._cli.arguments import as_flags, parse
 _LIBRARIES = ("pandas", "pyarrow", "bokeh")
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """The libraries make many objects and little garbage. Searching them, also at exit, takes a fifth of a run."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collecting()
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs the command. The exit status is 1 for a fault in the input, and 2 for one in the arguments."""
     args = parse(sys.argv[1:] if arguments is None else arguments)
