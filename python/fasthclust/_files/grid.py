@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import csv
 import datetime
+import functools
 import io
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -45,8 +46,9 @@ class Grid:
             "".encode(self._encoding)
         except LookupError:
             raise ValueError(f'encoding= must be one of text, such as "cp1252", not {encoding!r}.') from None
-        self.separator = separator or max(_SEPARATORS, key=self._fit)
-        self.first_rows = list(islice(self.rows(), _FIRST_ROWS))
+        first_rows = functools.cache(lambda candidate: list(islice(self.rows(candidate), _FIRST_ROWS)))
+        self.separator = separator or max(_SEPARATORS, key=lambda candidate: _fit(candidate, first_rows))
+        self.first_rows = first_rows(self.separator)
         if not self.first_rows:
             raise ValueError("the file is empty.")
 
@@ -59,7 +61,7 @@ class Grid:
         """The rows that are not blank."""
         reader = csv.reader(self.lines(), delimiter=separator or self.separator, skipinitialspace=True)
         for cells in reader:
-            if any(cells := [cell.strip() for cell in cells]):
+            if any(cells := list(map(str.strip, cells))):
                 yield Row(reader.line_num, cells)
 
     def columns(self, skip: int, width: int, as_text: range | list[int], decimal: str) -> list[Any]:
@@ -98,19 +100,20 @@ class Grid:
     def _skip_if_blank(self, row: Any) -> str:
         return "error" if row.text.replace(self.separator, "").strip() else "skip"
 
-    def _fit(self, separator: str) -> float:
-        """How well a separator splits the first rows. Commas and semicolons also occur within cells."""
-        try:
-            rows = list(islice(self.rows(separator), _FIRST_ROWS))
-        except csv.Error:  # A long row is then one cell, which is over the limit of the csv module.
-            return 0
-        widths = [len(cells) for _, cells in rows]
-        if 2 * widths.count(1) >= len(widths) and min(widths[-2:], default=1) == 1:
-            return 0
-        if separator not in ";,":
-            return math.inf if separator == "\t" else 0.5
-        usual = usual_width(rows)
-        return 1 + sum(width > 1 and width in (usual, usual - 1) for width in widths)
+
+def _fit(separator: str, first_rows: Callable[[str], list[Row]]) -> float:
+    """How well a separator splits the first rows. Commas and semicolons also occur within cells."""
+    try:
+        rows = first_rows(separator)
+    except csv.Error:  # A long row is then one cell, which is over the limit of the csv module.
+        return 0
+    widths = [len(cells) for _, cells in rows]
+    if 2 * widths.count(1) >= len(widths) and min(widths[-2:], default=1) == 1:
+        return 0
+    if separator not in ";,":
+        return math.inf if separator == "\t" else 0.5
+    usual = usual_width(rows)
+    return 1 + sum(width > 1 and width in (usual, usual - 1) for width in widths)
 
 
 def usual_width(rows: list[Row]) -> int:
