@@ -5,25 +5,31 @@
 #include <cmath>
 #include <cstdint>
 
+#include "support/hash_table.hpp"
+
 namespace fasthclust {
+namespace {
+
+// With -0 read as 0, its bit pattern is free to mark a vacant cell.
+constexpr auto no_value = std::bit_cast<std::uint64_t>(-0.0);
+
+bool is_vacant(std::uint64_t bits) { return bits == no_value; }
+
+}  // namespace
 
 bool has_few_values(const Observations& table) {
   const Index step = std::max(table.size / 256, Index{1});
   const Index width = std::min(table.features, Index{64});
   const Index sampled = ceil_div(table.size, step) * width;
-  // An open hash table of bit patterns. With -0 read as 0, the pattern of -0 is free to mark an empty slot.
-  constexpr auto empty = std::bit_cast<std::uint64_t>(-0.0);
-  const int bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(sampled))) + 1;
-  std::vector<std::uint64_t> slots(std::size_t{1} << bits, empty);
+  HashTable<std::uint64_t, is_vacant> seen(2 * sampled, no_value);
   Index distinct = 0;
   for (Index i = 0; i < table.size; i += step) {
     for (Index k = 0; k < width; ++k) {
       const double value = table.row(i)[k];
       const auto key = std::bit_cast<std::uint64_t>(std::isnan(value) ? infinity : value + 0.0);
-      std::size_t slot = key * 0x9e3779b97f4a7c15 >> (64 - bits);
-      while (slots[slot] != empty && slots[slot] != key) slot = (slot + 1) & (slots.size() - 1);
-      distinct += Index{slots[slot] == empty};
-      slots[slot] = key;
+      std::uint64_t& cell = seen.find(key, [=](std::uint64_t other) { return other == key; });
+      distinct += Index{is_vacant(cell)};
+      cell = key;
     }
   }
   return 4 * distinct <= 3 * sampled;

@@ -1,24 +1,22 @@
 #include "graph/contraction.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cstdint>
 #include <utility>
 
 #include "graph/edge_queue.hpp"
-#include "support/prefetch.hpp"
+#include "support/hash_table.hpp"
 #include "support/union_find.hpp"
 
 namespace fasthclust {
 namespace {
 
-// Edges by their two ends, in either order: a hash table with linear probing that never grows.
+bool is_vacant(const Edge& cell) { return cell.a == no_id; }
+
+// Edges by their two ends, in either order.
 class EdgeTable {
  public:
-  explicit EdgeTable(const Edges& edges, Team& team)
-      : cells_(static_cast<Index>(std::bit_ceil(2 * edges.size() + 2)), {no_id, no_id, 0}),
-        mask_(cells_.size() - 1),
-        shift_(std::countl_zero(static_cast<std::uint64_t>(mask_))) {
+  explicit EdgeTable(const Edges& edges, Team& team) : table_(2 * std::ssize(edges), {no_id, no_id, 0}) {
     for (Index k = 0; k < std::ssize(edges); ++k) {
       team.checkpoint();
       if (k + 16 < std::ssize(edges)) expect(edges[k + 16].a, edges[k + 16].b);
@@ -26,38 +24,26 @@ class EdgeTable {
     }
   }
 
-  static bool is_vacant(const Edge& cell) { return cell.a == no_id; }
-
-  void expect(Id x, Id y) const { prefetch(&cells_[home(std::min(x, y), std::max(x, y))]); }
+  void expect(Id x, Id y) const { table_.expect(hash_of(std::min(x, y), std::max(x, y))); }
 
   // The edge, or the vacant cell in which to put it.
   Edge& cell(Id x, Id y) {
-    const auto [a, b] = std::minmax(x, y);
-    Index place = home(a, b);
-    while (!is_vacant(cells_[place]) && (cells_[place].a != a || cells_[place].b != b)) place = (place + 1) & mask_;
-    return cells_[place];
+    const Id a = std::min(x, y);
+    const Id b = std::max(x, y);
+    return table_.find(hash_of(a, b), [=](const Edge& edge) { return edge.a == a && edge.b == b; });
   }
 
-  // Moves back the edges that were probed past this cell.
   void erase(const Edge& cell) {
-    Index hole = &cell - cells_.data();
-    for (Index place = (hole + 1) & mask_; !is_vacant(cells_[place]); place = (place + 1) & mask_) {
-      const Index probed = (place - home(cells_[place].a, cells_[place].b)) & mask_;
-      if (probed >= ((place - hole) & mask_)) cells_[std::exchange(hole, place)] = cells_[place];
-    }
-    cells_[hole].a = no_id;
+    table_.erase(cell, [](const Edge& edge) { return hash_of(edge.a, edge.b); });
   }
 
  private:
-  Index home(Id a, Id b) const {
-    std::uint64_t key = (static_cast<std::uint64_t>(a) << 32 | static_cast<std::uint64_t>(b)) * 0x9e3779b97f4a7c15;
-    key ^= key >> 32;
-    return static_cast<Index>(key * 0x9e3779b97f4a7c15 >> shift_);
+  static std::uint64_t hash_of(Id a, Id b) {
+    const std::uint64_t key = (static_cast<std::uint64_t>(a) << 32 | static_cast<std::uint64_t>(b)) * hash_multiplier;
+    return key ^ key >> 32;
   }
 
-  Buffer<Edge> cells_;
-  Index mask_;
-  int shift_;
+  HashTable<Edge, is_vacant> table_;
 };
 
 // A merge moves only the edges of the cluster that has fewer, so a hub costs no more than its edges.
@@ -104,11 +90,11 @@ class Contraction {
     for (const Id other : moving) {
       if (other == kept || other == gone) continue;
       const Edge& old = table_.cell(gone, other);
-      if (EdgeTable::is_vacant(old)) continue;  // The list named it twice.
+      if (is_vacant(old)) continue;  // The list named it twice.
       const double cost = old.height;
       table_.erase(old);
       Edge& parallel = table_.cell(kept, other);
-      if (EdgeTable::is_vacant(parallel)) {
+      if (is_vacant(parallel)) {
         parallel = {std::min(kept, other), std::max(kept, other), cost};
         neighbors_[kept].push_back(other);
         continue;

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <utility>
 
 #include "support/buffer.hpp"
 #include "support/prefetch.hpp"
@@ -30,6 +31,18 @@ class HashTable {
     Index place = home(hash);
     while (!IsVacant(cells_[place]) && !matches(cells_[place])) place = (place + 1) & mask_;
     return cells_[place];
+  }
+
+  // Moves back the cells that were probed past this one.
+  template <class HashOf>
+  void erase(const Cell& cell, const HashOf& hash_of) {
+    Index hole = &cell - cells_.data();
+    Index place = (hole + 1) & mask_;
+    for (; !IsVacant(cells_[place]); place = (place + 1) & mask_) {
+      const Index probed = (place - home(hash_of(cells_[place]))) & mask_;
+      if (probed >= ((place - hole) & mask_)) cells_[std::exchange(hole, place)] = cells_[place];
+    }
+    cells_[hole] = cells_[place];
   }
 
  private:
