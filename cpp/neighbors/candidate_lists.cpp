@@ -8,10 +8,11 @@
 namespace fasthclust {
 namespace {
 
-// With many features, centroid linkage grows one cluster by a point at a time. From this size on it moves so little
-// that a long list serves for many merges.
-constexpr double least_hub_size = 400;
-constexpr Index hub_list_factor = 32;
+// With many features, centroid linkage grows a cluster by a point at a time. From this size on it moves so little that
+// a list serves for several merges, and a longer list for more as it grows.
+constexpr Id least_hub_size = 5;
+constexpr Index hub_growth_per_list = 16;
+constexpr Index longest_hub_list = 32;  // in ordinary lists
 constexpr Index most_births_to_list = 32;
 
 // Gathers what several candidates say about each cluster. Each thread has one, which is never shrunk.
@@ -190,8 +191,8 @@ void CandidateLists::recall(std::span<const Id> batch) {
 void CandidateLists::search(std::span<const Id> batch) {
   std::vector<Id> queries(batch.begin(), batch.end());
   const bool hub = batch.size() == 1 && is_hub(batch[0]);
-  for (Index length = std::exchange(first_length_, length_) * (hub ? hub_list_factor : 1); !queries.empty();
-       length *= 4) {
+  const Index lists = hub ? std::min(1 + sizes_[batch[0]] / hub_growth_per_list, longest_hub_list) : 1;
+  for (Index length = std::exchange(first_length_, length_) * lists; !queries.empty(); length *= 4) {
     batch_search_->search(queries, length, [&](Id x, std::span<const Neighbor> found, double floor) {
       List& list = lists_[x];
       list.floor = centroids_.bound_from(floor);
@@ -217,9 +218,7 @@ void CandidateLists::within(Id x, double limit, std::vector<Neighbor>& found) {
   }
 }
 
-bool CandidateLists::is_hub(Id x) const {
-  return rule_ == Update::linear_centroid && centroids_.size(x) >= least_hub_size;
-}
+bool CandidateLists::is_hub(Id x) const { return rule_ == Update::linear_centroid && sizes_[x] >= least_hub_size; }
 
 // A new cluster has to answer for all the others. A hub can do so from its old list: nothing is nearer than the height
 // to the part that it took in, and the few clusters that are younger than the list join it without a bound.
