@@ -8,7 +8,7 @@ namespace fasthclust {
 
 inline void prefetch([[maybe_unused]] const void* address) {
 #ifdef __GNUC__
-  __builtin_prefetch(address, 0, 2);
+  __builtin_prefetch(address, 0, 3);
 #endif
 }
 
@@ -20,8 +20,13 @@ inline void prefetch_range(const void* address, std::size_t bytes) {
 // misses in flight than loads alone would. They have to fit in the second cache.
 template <class Address, class Use>
 void read_scattered(bool distant, Index count, const Address& address, const Use& use) {
-  for (Index k = 0; distant && k < count; ++k) prefetch(address(k));
-  for (Index k = 0; k < count; ++k) use(k, *address(k));
+  constexpr Index ahead = 64;
+  Index k = 0;
+  if (distant) {
+    for (Index first = 0; first < ahead && first < count; ++first) prefetch(address(first));
+    for (; k + ahead < count; ++k) { prefetch(address(k + ahead)); use(k, *address(k)); }
+  }
+  for (; k < count; ++k) use(k, *address(k));
 }
 
 }  // namespace fasthclust
