@@ -176,6 +176,7 @@ def rivals(job):
                 yield Route("closest pairs", index, r_ties=True)
             if job.method not in ("single", "centroid"):
                 yield Route("reciprocal rounds", index, most_rows_in_peer_order=0)
+                yield Route("rounds before the chain", index)
 
 
 def race_routes(job, rows, threads):

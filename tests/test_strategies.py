@@ -16,6 +16,7 @@ from scipy.spatial.distance import pdist, squareform
 import fasthclust as fh
 
 REDUCIBLE = ("complete", "average", "weighted", "ward")
+UNTIED = "rounds before the chain"
 RECORDED = json.loads((Path(__file__).parent / "reference" / "ties.json").read_text())
 CORE_NAMES = {"mcquitty": "weighted", "ward.D2": "ward"}
 TIED = {
@@ -55,6 +56,46 @@ def test_an_index_gives_the_tree_of_rs_own_algorithm(shape, index):
         for method, metric in [*((method, "euclidean") for method in METHODS), ("ward.D", "sqeuclidean")]:
             expected = forced("small square", x, method, metric, r_ties=True)
             assert_same_tree(forced(indexed(method, True), x, method, metric, r_ties=True, index=index), expected)
+
+
+@pytest.mark.parametrize("r_ties", [False, True])
+@pytest.mark.parametrize("index", INDEXES)
+@pytest.mark.parametrize("method", REDUCIBLE)
+def test_rounds_leave_the_copies_in_the_peers_order(method, index, r_ties):
+    rng = np.random.default_rng(36)
+    for n, copies in [(2, 1), (3, 1), (9, 3), (200, 0), *[(300, 12), (300, 150)] * 8]:
+        x = rng.normal(size=(n, 4))
+        x[rng.integers(n, size=copies)] = x[rng.integers(n, size=copies)]
+        expected = forced("small square", x, method, r_ties=True) if r_ties else scipy_linkage(x, method)
+        assert_same_tree(forced(UNTIED, x, method, r_ties=r_ties, index=index), expected)
+
+
+@pytest.mark.parametrize("r_ties", [False, True])
+@pytest.mark.parametrize("method", REDUCIBLE)
+def test_rounds_give_the_peers_tree_or_decline_at_a_tie(method, r_ties):
+    rng = np.random.default_rng(37)
+    reasons = []
+    for _ in range(150):
+        x = rng.integers(rng.choice([10, 40, 300]), size=(30, 2)) * rng.choice([1, 0.1])
+        try:
+            Z = forced(UNTIED, x, method, r_ties=r_ties, index="candidate lists")
+        except ValueError as error:
+            reasons.append(str(error))
+        else:
+            assert_same_tree(Z, forced("small square", x, method, r_ties=r_ties))
+    assert 30 < len(reasons) < 120
+    assert all("two distances tie" in reason for reason in reasons)
+
+
+def test_rounded_tables_go_straight_to_the_chain_and_a_hidden_tie_leads_there_too():
+    x = like_real("embeddings")[:3200].astype(float)
+    assert fh.explain(x.round(1), "ward").declined[UNTIED] == "some distances tie"
+    x[1:5] = 0
+    x[1:5, 0] = 100, 101, 200, 201
+    assert fh.explain(x, "ward").strategy == UNTIED
+    Z, strategy = traced(x, "ward")
+    assert strategy == "nearest-neighbour chain"
+    assert_same_tree(Z, scipy_linkage(x, "ward"))
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -179,7 +220,7 @@ def like_real(kind):
 def test_realistic_tables_stay_on_an_index(kind, index, method, r_ties):
     x = like_real(kind)
     wide_centroids = kind == "embeddings" and method in ("centroid", "median")
-    expected = indexed(method, r_ties or wide_centroids)
+    expected = UNTIED if kind == "embeddings" and method in REDUCIBLE else indexed(method, r_ties or wide_centroids)
     name = {core: r for r, core in CORE_NAMES.items()}.get(method, method) if r_ties else method
     metric = "cosine" if kind == "embeddings" and method in ("average", "weighted") else "euclidean"
     plan = fh.explain(x, name, metric, function="hclust" if r_ties else "linkage")

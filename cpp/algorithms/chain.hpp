@@ -11,11 +11,11 @@ namespace fasthclust {
 
 // Follows nearest neighbours until two clusters choose each other (Murtagh 1983). For a reducible linkage such a
 // pair is a merge of the greedy tree, whenever it is found. Ties fall as in SciPy. The result is not sorted.
-// `rows` are `Rows`, or offer the few of its functions that are called here.
+// `rows` are `Rows`, or offer the few of its functions that are called here. `merges` are those that the
+// rows have already made.
 template <class SomeRows>
-Merges nearest_neighbor_chain(SomeRows& rows) {
+Merges nearest_neighbor_chain(SomeRows& rows, Merges merges = {}) {
   using Link = NeighborAt<typename SomeRows::Distance>;  // a slot, with its distance from the one before
-  Merges merges;
   merges.reserve(rows.size() - 1);
   std::vector<Link> chain;
   chain.reserve(64);

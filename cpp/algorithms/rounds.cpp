@@ -10,7 +10,7 @@ namespace {
 enum class State : std::uint8_t {
   settled,  // knows its neighbour
   stale,    // its neighbour has merged
-  lost,     // stale, and its shortlist has run out
+  lost,     // stale, and its candidate list has run out
   gone,     // or beyond the height for good
 };
 
@@ -86,13 +86,14 @@ class Followers {
 
 class Rounds {
  public:
-  Rounds(PointSpace& points, double height)
+  Rounds(PointSpace& points, double height, const std::function<bool(Id)>& is_held)
       : points_(points),
         space_(points.neighborhood()),
         states_(space_.count(), State::settled),
         followers_(space_.count()),
         budget_(space_.count()),
-        height_(height) {
+        height_(height),
+        is_held_(is_held) {
     for (Id x = 0; x < space_.count(); ++x) {
       batch_.push_back(x);
       file(x);
@@ -156,6 +157,7 @@ class Rounds {
     if (states_[y] == State::gone) return;
     const bool mutual = states_[y] == State::settled && space_[y].id == x;
     if (!mutual && space_[y].distance < distance) return;
+    if (is_held_(x) || is_held_(y)) return;
     met_tie_ |= tied || !mutual || space_[y].tied;
     if (states_[y] == State::settled && !mutual) followers_.remove(y, space_[y].id);
     states_[x] = states_[y] = State::gone;
@@ -191,17 +193,20 @@ class Rounds {
   std::vector<Id> batch_;
   Index budget_;
   double height_;
+  const std::function<bool(Id)>& is_held_;
   bool met_tie_ = false;
 };
 
 }  // namespace
 
-RoundsMade reciprocal_rounds(PointSpace& space, double height, Team& team) {
+RoundsMade reciprocal_rounds(PointSpace& space, double height, bool stops_at_a_tie,
+                             const std::function<bool(Id)>& is_held, Team& team) {
   Merges merges;
   merges.reserve(space.live());
   const auto count = static_cast<double>(space.live());
-  Rounds rounds(space, height);
-  while (space.live() > 1 && rounds.has_work() && !space.is_ready_to_contract()) {
+  Rounds rounds(space, height, is_held);
+  while (space.live() > 1 && rounds.has_work() && !space.is_ready_to_contract() &&
+         !(stops_at_a_tie && rounds.met_tie())) {
     rounds.play(merges);
     team.report(static_cast<double>(merges.size()) / count);
   }

@@ -110,7 +110,7 @@ class ByteSearch final : public BatchSearch {
   const std::int32_t* guess_limits(const CodedBall& ball, std::span<const Id> block, CodeScan::Panels part,
                                    const BoundLists& lists, Scratch& scratch) const {
     const Index count = std::ssize(scratch.chosen);
-    const Index products = count * (part.end - part.begin) * panel_width;
+    const Index products = count * ceil_div(part.end - part.begin, part.every) * panel_width;
     const bool few = count <= strip_width && products <= most_entries;
     if (ball.codes().has_sketches() && (!few || ball.places() * features_ > most_bytes_to_scan_whole)) {
       for (Index i = 0; i < count; ++i) {
@@ -152,8 +152,10 @@ class ByteSearch final : public BatchSearch {
       ball.prepare(scratch.queries, chosen);
       for (Index i = 0; i < chosen; ++i) ball.write(query(scratch.chosen[i]), scratch.encoder, scratch.queries, i);
       const BoundLists theirs{lists.heaps, lists.size, scratch.slots.data()};
-      const CodeScan::Panels part{ball.panels() * route.part / route.parts,
-                                  ball.panels() * (route.part + 1) / route.parts};
+      // With sketches, most of a query's work is around its own place, which the parts must then share.
+      const auto part = ball.codes().has_sketches() ? CodeScan::Panels{route.part, ball.panels(), route.parts}
+                                                    : CodeScan::Panels{ball.panels() * route.part / route.parts,
+                                                                       ball.panels() * (route.part + 1) / route.parts};
       const auto* products = at_home && route.guesses ? guess_limits(ball, block, part, theirs, scratch) : nullptr;
       CodeScan(&centroids_, team_).across(scratch.queries, 0, chosen, ball.codes(), part, theirs, products);
     };

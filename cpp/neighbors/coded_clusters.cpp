@@ -40,8 +40,9 @@ void CodedClusters::sort_by_place(std::vector<Id>& ids) const {
 
 // Codes the clusters in the places that they have.
 void CodedClusters::write_codes(std::span<const Id> ids) {
-  ++edition_;
-  for (const Id x : ids) balls_[homes_[x]].set_edition(edition_);
+  static std::atomic<std::uint32_t> editions = 0;  // An engine may still hold the codes of a strategy that declined.
+  const std::uint32_t edition = ++editions;
+  for (const Id x : ids) balls_[homes_[x]].set_edition(edition);
   for_clusters(std::ssize(ids), [&](Index i, int thread) {
     balls_[homes_[ids[i]]].write(cluster(ids[i], thread), workspaces_[thread].encoder, places_[ids[i]]);
   });

@@ -53,7 +53,6 @@ class CodedClusters {
   Team& team_;
   Index live_;
   Index built_with_ = 0;
-  std::uint32_t edition_ = 0;
   std::vector<CodedBall> balls_;
   std::vector<Id> homes_;  // by id, as are the next two; no_id for the dead
   std::vector<Id> places_;

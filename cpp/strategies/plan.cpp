@@ -11,10 +11,10 @@
 namespace fasthclust {
 namespace {
 
-constexpr std::array plan{&listed_pairs_strategy,  &small_square_strategy, &spanning_tree_strategy,
-                          &rounds_strategy,        &chain_strategy,        &heap_strategy,
-                          &closest_pairs_strategy, &sparse_chain_strategy, &two_passes_strategy,
-                          &components_strategy,    &row_pool_strategy};
+constexpr std::array plan{&listed_pairs_strategy, &small_square_strategy,  &spanning_tree_strategy,
+                          &rounds_strategy,       &untied_strategy,        &chain_strategy,
+                          &heap_strategy,         &closest_pairs_strategy, &sparse_chain_strategy,
+                          &two_passes_strategy,   &components_strategy,    &row_pool_strategy};
 
 Reason objection(const Strategy& strategy, const Job& job) {
   if (job.options.strategy.empty()) {
@@ -57,7 +57,8 @@ Merges follow_plan(const Job& job, Team& team, std::vector<Step>* steps) {
     const Reason reason = merges != nullptr ? nullptr : std::get<Reason>(outcome);
     if (steps != nullptr) steps->push_back({strategy->name, reason, 0});
     if (merges != nullptr) return in_callers_units(std::move(*merges), job);
-    if (runs && job.options.engine != nullptr) job.options.engine->give_way(reason);
+    const bool next_has_index = strategy == &untied_strategy;
+    if (runs && !next_has_index && job.options.engine != nullptr) job.options.engine->give_way(reason);
     if (job.options.strategy == strategy->name) last = reason;
   }
   throw std::invalid_argument(std::string("the strategy declined, because ") + last);

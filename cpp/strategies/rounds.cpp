@@ -31,7 +31,7 @@ std::optional<Merges> merge_up_to(double height, const Job& job, Team& team) {
   PointSpace space = make_point_space(job, PointSpace::Copies::merged, team);
   const bool takes_root = job.squares && !job.follows_r;
   space.search_all();
-  auto [merges, met_tie] = reciprocal_rounds(space, height, team);
+  auto [merges, met_tie] = reciprocal_rounds(space, height, height < infinity, [](Id) { return false; }, team);
   if (met_tie && height < infinity) return std::nullopt;
   for (Merge& merge : merges) merge.height = takes_root ? std::sqrt(merge.height) : space.dissimilarity(merge.height);
   if (space.is_ready_to_contract()) {

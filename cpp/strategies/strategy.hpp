@@ -43,6 +43,7 @@ extern const Strategy listed_pairs_strategy;
 extern const Strategy small_square_strategy;
 extern const Strategy spanning_tree_strategy;
 extern const Strategy rounds_strategy;
+extern const Strategy untied_strategy;
 extern const Strategy chain_strategy;
 extern const Strategy heap_strategy;
 extern const Strategy closest_pairs_strategy;

@@ -17,6 +17,9 @@ inline constexpr Index most_rows_in_peer_order = 65'536;
 // Replaying may take as long as the row pool would for the whole job. Both are in nanoseconds.
 inline double replay_budget(Index n, double cost) { return 1e6 + (2 + cost) * static_cast<double>(pair_count(n)); }
 
+// They have a few times as many pairs as the tree has heights, so ties that it would meet are likely to show.
+inline Index rows_to_try_for_ties(Index n) { return std::min(n, static_cast<Index>(2.5 * std::sqrt(n))); }
+
 // Of the edges that tie in single linkage.
 inline Index most_tied_edges(Index n) { return 1000 + 64 * n; }
 

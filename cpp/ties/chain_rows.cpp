@@ -4,10 +4,12 @@
 
 namespace fasthclust {
 
-ChainRows::ChainRows(PeerSpace& space) : space_(space), ids_(space.replay().leaves()) {
+ChainRows::ChainRows(PeerSpace& space) : space_(space), ids_(space.replay().leaves(), no_id) {
   const PointSpace& points = space.points();
   for (Id x = 0; x < std::ssize(points.rows()); ++x) {
-    for (Id row = points.rows()[x]; row != no_id; row = points.distinct().copy_after(row)) ids_[row] = x;
+    if (space.node(x) == no_id) continue;
+    ids_[space.slot(x)] = x;
+    for (Id row = space.next_copy(x); row != no_id; row = points.distinct().copy_after(row)) ids_[row] = x;
   }
 }
 

@@ -36,6 +36,7 @@ PeerSpace::Link PeerSpace::link(Id x) {
   const Nearest nearest = neighborhood()[x];
   // A bound has to come before any height that it may equal.
   if (nearest.id == no_id) return {{value_of(nearest.distance) * (1 - 2 * rounding)}};
+  if (nearest.tied && gives_up_at_a_tie_) replay_.spend(infinity);
   // Squares this small have lost their digits, unless they are those of copies.
   if (replay_.is_active() && !is_contracted_ && nearest.distance < 0x1p-960 &&
       (nearest.distance > 0 || !space_.keeps_copies_apart())) {
@@ -63,19 +64,37 @@ void PeerSpace::look_around(Id x) {
   if (!recalls || neighborhood()[x].id == no_id) neighborhood().search({&x, 1});
 }
 
-Id PeerSpace::merge(Id x, Id y, const Height& height, Id slot) {
-  Merge merge{x, y, takes_root_ ? height.value * height.value : space_.distance_of(height.value)};
-  const Id node = replay_.join(nodes_[x], nodes_[y], slot);
-  space_.merge({&merge, 1});
+void PeerSpace::record(const Merge& merge, Id slot) {
+  nodes_[merge.b] = replay_.join(nodes_[merge.a], nodes_[merge.b], slot);
   nodes_[merge.a] = no_id;
-  nodes_[merge.b] = node;
-  if (!is_contracted_) team_.report(1 - static_cast<double>(space_.live()) / std::ssize(nodes_));
+}
+
+void PeerSpace::contract_if_ready() {
   has_outgrown_index_ = space_.is_ready_to_contract() && !space_.would_store_matrix();
   if (space_.is_ready_to_contract() && !has_outgrown_index_) {
     space_.contract();
     is_contracted_ = true;
   }
+}
+
+Id PeerSpace::merge(Id x, Id y, const Height& height, Id slot) {
+  Merge merge{x, y, takes_root_ ? height.value * height.value : space_.distance_of(height.value)};
+  space_.merge({&merge, 1});
+  record(merge, slot);
+  if (!is_contracted_) team_.report(1 - static_cast<double>(space_.live()) / std::ssize(nodes_));
+  contract_if_ready();
   return merge.b;
+}
+
+Merges PeerSpace::adopt(const Merges& made) {
+  Merges merges;
+  for (const Merge& merge : made) {
+    const auto [lower, higher] = std::minmax({slot(merge.a), slot(merge.b)});
+    merges.push_back({lower, higher, value_of(merge.height)});
+    record(merge, higher);
+  }
+  contract_if_ready();
+  return merges;
 }
 
 void PeerSpace::merge_next_copy(Id x, Id slot) {

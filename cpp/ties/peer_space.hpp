@@ -40,6 +40,9 @@ class PeerSpace {
   // Merges two clusters into `slot`, and returns the id that is kept.
   Id merge(Id x, Id y, const Height& height, Id slot);
 
+  // Records merges that the points have made already, each into the higher slot. Returns them in the peer's terms.
+  Merges adopt(const Merges& made);
+
   // The lowest copy of x's point that is still alone, or no_id. The copies below it have merged into x.
   Id next_copy(Id x) const { return next_copies_.empty() ? no_id : next_copies_[x]; }
   void merge_next_copy(Id x, Id slot);
@@ -48,6 +51,7 @@ class PeerSpace {
   // The ties may be too many, or the distances too small, for replaying to be the way. Or sets of points may have
   // outgrown the index while they are still too many to store their matrix.
   bool has_given_up() const { return replay_.is_spent() || has_outgrown_index_; }
+  void give_up_at_a_tie() { gives_up_at_a_tie_ = true; }
   bool has_outgrown_index() const { return has_outgrown_index_; }
 
   // Gives the merges whose heights lie within rounding of another's the peer's heights. `merges` are the peer's, in
@@ -55,6 +59,9 @@ class PeerSpace {
   void settle_heights(Merges& merges, bool sort);
 
  private:
+  void record(const Merge& merge, Id slot);
+  void contract_if_ready();
+
   PointSpace& space_;
   Replay& replay_;
   bool takes_root_;
@@ -63,6 +70,7 @@ class PeerSpace {
   std::vector<Id> next_copies_;
   std::vector<Neighbor> found_;
   std::vector<Link> rivals_;
+  bool gives_up_at_a_tie_ = false;
   bool is_contracted_ = false;
   bool has_outgrown_index_ = false;
 };

@@ -44,7 +44,7 @@ class Explanation:
     declined : dict
         Why each strategy before it in the plan is not used.
     fallback : str or None
-        The strategy that takes over if this one declines during the work, as it may when ties are very dense.
+        The last resort if this one declines during the work, as it may when ties are very dense.
     fallback_memory : int or None
         The most bytes that the fallback needs.
     """
@@ -178,7 +178,7 @@ def explain(
         _core.available_memory(),
         keeps_ties,
         {name: str(reason) for name, reason, _ in earlier},
-        *(usable[1] if may_decline else (None, None)),
+        *(usable[-1] if may_decline else (None, None)),
     )
 
 
