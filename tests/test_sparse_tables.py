@@ -252,9 +252,33 @@ def test_a_heatmap_clusters_the_sparse_table(settings, monkeypatch):
         (lambda x: fh.hclust(x, metric="cosine", scale=True), "scale=True centres each feature"),
         (lambda x: fh.hclust(x, metric="spearman"), "This call reads every value"),
         (fh.plot.heatmap, "A heatmap draws every cell"),
-        (fh.gap_statistic, "This call reads every value"),
+        (fh.gap_statistic, "The gap statistic simulates features"),
     ],
 )
 def test_a_call_that_needs_the_dense_table_says_so_before_the_work(run, why):
     with pytest.raises(MemoryError, match=rf"{why}, so the sparse matrix of shape \(50, \d+\) must be made dense"):
         run(widened(words(50)))
+
+
+@pytest.mark.parametrize(
+    "settings", [{"metric": "euclidean"}, {"metric": "pearson"}, {"metric": "manhattan", "scale": True}]
+)
+@pytest.mark.parametrize(
+    "run",
+    [
+        lambda x, **settings: fh.bootstrap(x, replicates=3, **settings).counts,
+        lambda x, **settings: fh.consensus(x, max_k=3, replicates=8, **settings).matrix(3),
+        lambda x, **settings: fh.prediction_strength(x, max_k=4, replicates=4, **settings).splits,
+    ],
+)
+def test_resampling_leaves_a_table_sparse(run, settings, monkeypatch):
+    table = sparse.random_array((40, 400), density=0.1, rng=0).tocsr()
+    expected = run(table.toarray(), **settings)
+    monkeypatch.setattr("fasthclust._distances.sparse._MOST_DENSE_FOR_TIES", 0)
+    monkeypatch.delattr("fasthclust._input.arrays._dense")
+    assert_array_equal(run(table, **settings), expected)
+
+
+def test_consensus_makes_a_sparse_table_dense_for_its_test():
+    found, expected = (fh.consensus(x, max_k=3, replicates=8, references=19) for x in (words(30), words(30).toarray()))
+    assert_allclose(found.null["null_pac"], expected.null["null_pac"])

@@ -15,6 +15,7 @@ from fasthclust._control import Progress, blas_threads, thread_count
 from fasthclust._distances import Distances, Metric, Source, as_source
 from fasthclust._input import Axis, FloatArray, Labels, Table, as_table, chosen_matrix, per_observation
 from fasthclust._input.arguments import number_between, whole_number
+from fasthclust._input.kinds import is_sparse
 from fasthclust._tree import Tree
 from fasthclust._validation.cloud import Cloud
 from fasthclust._validation.clusterer import Clusterer
@@ -82,7 +83,11 @@ class _NullTest:
                 "The test of consensus clusters simulates features, so it needs a table of continuous values and a "
                 "Euclidean, Manhattan or correlation metric. Without one, name k, or draw with null=False."
             )
-        values = near_one(self.data.values, clusterer.metric) if clusterer.is_tree else self.data.values
+        values = self.data.values
+        if is_sparse(values):
+            why = "The test of consensus clusters simulates features"
+            values = read_observations(self.data, "euclidean", "rows", False, None, why).values
+        values = near_one(values, clusterer.metric) if clusterer.is_tree else values
         gaps = np.isnan(values) if self.data.has_missing else None
         with blas_threads(clusterer.threads):
             filled = values if gaps is None else np.where(gaps, np.nanmean(values, axis=0), values)
@@ -244,9 +249,10 @@ def consensus(
         read = as_source(data, metric, of=of, scale=scale, label_column=label_column, threads=threads, progress=False)
         count = read.size
     else:
-        read = read_observations(data, metric, of, scale, label_column, "This consensus resamples observations")
+        why = "This consensus resamples observations"
+        read = read_observations(data, metric, of, scale, label_column, why, sparse=clusterer.is_tree)
         clusterer.refuse_unused_metric()
-        count = len(read.values)
+        count = read.values.shape[0]
     size = min(int(share * count + 1e-9), count - 1)
     ks = cluster_counts(max_k, count, min(size - 1, _MOST_CLUSTERS), "a subsample needs a cluster of two")
     _core.require_memory(4.0 * len(ks) * count * replicates + 12.0 * count**2 * clusterer.is_tree)

@@ -60,12 +60,13 @@ def group_sums(
     values: NDArray[Any], codes: NDArray[Any], count: int, weights: NDArray[Any] | None = None
 ) -> FloatArray:
     """The sum of the rows in each of `count` groups."""
-    from scipy.sparse import csc_array
+    from scipy.sparse import csc_array, issparse
 
     member = codes >= 0
     starts = np.concatenate([[0], np.cumsum(member)])
     factors = np.ones(starts[-1]) if weights is None else weights[member].astype(float)
-    return np.asarray(csc_array((factors, codes[member], starts), shape=(count, len(codes))) @ values)
+    sums = csc_array((factors, codes[member], starts), shape=(count, len(codes))) @ values
+    return np.asarray(sums.toarray() if issparse(sums) else sums)
 
 
 def common_subclusters(codes: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[Any]]:

@@ -12,6 +12,7 @@ from fasthclust._control import Progress
 from fasthclust._distances import Metric, as_source
 from fasthclust._input import Axis, FloatArray, Table, chosen_matrix, take_labels
 from fasthclust._input.arguments import number_between, whole_number
+from fasthclust._input.kinds import is_sparse
 from fasthclust._validation.clusterer import Clusterer
 from fasthclust._validation.groups import cross_table, group_sums
 from fasthclust._validation.observations import cluster_counts, read_observations
@@ -52,7 +53,7 @@ class _Split:
 
     def __call__(self, _: object, random: np.random.Generator) -> FloatArray:
         """The strength for each k, as the mean of predicting each half from the other."""
-        count = len(self.table.values)
+        count = self.table.values.shape[0]
         halves = np.split(random.permutation(count), [count // 2])
         codes = [self.clusterer(self._take(half), self.ks, random) for half in halves]
         strengths = [
@@ -69,24 +70,34 @@ class _Split:
         """For each row of the training half's codes, the cluster that each test observation goes to."""
         values = self.table.values
         if self.classify == "centroid":
-            origin = values[train].mean(axis=0)
-            known, unknown = values[train] - origin, values[test] - origin
+            known, unknown = _near_origin(values, train, test)
             return [_nearest_centroid(known, own, unknown) for own in codes]
         # The nearest observation is the nearest cluster if each is a cluster of its own.
         groups = codes if self.classify == "average" else np.arange(len(train))[None]
-        partitions = np.full((len(groups), len(values)), -1)
+        partitions = np.full((len(groups), values.shape[0]), -1)
         partitions[:, train] = groups
         source = as_source(self.table, self.clusterer.metric, threads=self.clusterer.threads, progress=False)
         nearest = separate(source, partitions, self.clusterer.threads).neighbor
         return nearest[:, test] if self.classify == "average" else codes[:, nearest[0, test]]
 
 
+def _near_origin(values: Any, train: NDArray[Any], test: NDArray[Any]) -> tuple[Any, Any]:
+    """Both halves without an offset, which would cancel digits. In a sparse table only a full column can have one."""
+    known, unknown = values[train], values[test]
+    origin = known.mean(axis=0)
+    if not is_sparse(values):
+        return known - origin, unknown - origin
+    origin[np.bincount(values.indices, minlength=len(origin)) < values.shape[0]] = 0
+    for half in (known, unknown):
+        half.data -= origin[half.indices]
+    return known, unknown
+
+
 def _nearest_centroid(known: FloatArray, codes: NDArray[Any], unknown: FloatArray) -> NDArray[np.intp]:
     sizes = np.bincount(codes)
     centroids = group_sums(known, codes, len(sizes)) / sizes[:, None]
-    return np.asarray(
-        (np.square(centroids).sum(axis=1) - 2 * np.einsum("if,cf->ic", unknown, centroids)).argmin(axis=1)
-    )
+    products = unknown @ centroids.T if is_sparse(unknown) else np.einsum("if,cf->ic", unknown, centroids)
+    return np.asarray((np.square(centroids).sum(axis=1) - 2 * products).argmin(axis=1))
 
 
 def _weakest_cluster(found: NDArray[Any], predicted: NDArray[Any]) -> float:
@@ -150,9 +161,9 @@ def prediction_strength(
     data = chosen_matrix(data, layer, use_rep)
     cutoff, workers = number_between(cutoff, "cutoff", 0, 1, inclusive=False), Workers(n_jobs, threads)
     replicates, random = whole_number(replicates, "replicates", 2), random_source(seed)
-    table = read_observations(data, metric, of, scale, label_column, "Prediction strength clusters halves of the data")
-    ks = strength_counts(max_k, len(table.values))
-    clusterer = Clusterer(method, metric, threads)
+    clusterer, why = Clusterer(method, metric, threads), "Prediction strength clusters halves of the data"
+    table = read_observations(data, metric, of, scale, label_column, why, sparse=clusterer.is_tree)
+    ks = strength_counts(max_k, table.values.shape[0])
     job = _Split(table, clusterer, ks, _classifier(classify, clusterer, table))
     splits = np.array(workers.run(job, range(replicates), random, progress, "Prediction strength"))
     strength, se = splits.mean(axis=0), splits.std(axis=0, ddof=1) / np.sqrt(replicates)

@@ -19,6 +19,7 @@ from fasthclust._distances.rescaling import rescale
 from fasthclust._distances.weights import variances
 from fasthclust._input import Axis, FloatArray, Table, chosen_matrix
 from fasthclust._input.arguments import number_between, whole_number
+from fasthclust._input.kinds import is_sparse
 from fasthclust._tree import Tree
 from fasthclust._tree.comparing import shared_merges
 from fasthclust._validation.groups import number_branches
@@ -108,7 +109,7 @@ class _OneByOne:
     levels: NDArray[np.int32] | None = None
 
     def __call__(self, shape: tuple[int, int], random: np.random.Generator) -> NDArray[np.int64]:
-        counts = np.zeros(len(self.values) - 1, dtype=np.int64)
+        counts = np.zeros(self.values.shape[0] - 1, dtype=np.int64)
         for draw in random.integers(self.values.shape[1], size=shape, dtype=np.int32):
             # The whole table has passed every check, so only an undefined distance is refused here.
             with contextlib.suppress(ValueError):
@@ -118,9 +119,8 @@ class _OneByOne:
 
     def _tree_of(self, draw: NDArray[np.int32]) -> Tree:
         if self.levels is None:
-            return hclust(
-                self.values.take(draw, axis=1), self.method, self.metric, threads=self.threads, progress=False
-            )
+            drawn = self.values[:, draw] if is_sparse(self.values) else self.values.take(draw, axis=1)
+            return hclust(drawn, self.method, self.metric, threads=self.threads, progress=False)
         distances = _core.spearman_of_draw(self.levels, draw, thread_count(self.threads))
         return hclust(distances, self.method, threads=self.threads, progress=False)
 
@@ -177,7 +177,7 @@ def bootstrap(
     data = chosen_matrix(data, layer, use_rep)
     replicates, random = whole_number(replicates, "replicates", 1), random_source(seed)
     workers = Workers(n_jobs, threads)
-    table = read_observations(data, metric, of, scale, label_column, "The bootstrap resamples features")
+    table = read_observations(data, metric, of, scale, label_column, "The bootstrap resamples features", sparse=True)
     sizes = _sample_sizes(scales, table.values.shape[1])
     tree = hclust(table, method, metric, threads=threads, progress=False)
     job, step = _plan(table, Tree(tree.Z), method, metric, threads)
@@ -224,9 +224,11 @@ def _plan(table: Table, tree: Tree, method: str, metric: Metric, threads: int | 
         levels = _levels(table.values) if by_ranks and count <= _MOST_SIDE_BY_SIDE else None
         step = int(np.clip(2**22 // (count * max(count, features)), 1, 64))
         return _OneByOne(table.values, tree, method, metric, threads, levels), step
-    job = _SideBySide(_summable(table, name), tree, method, name, thread_count(threads))
     # In groups of 32: some megabytes of draws and about a second of work, but enough for a few threads.
-    return job, 32 * int(np.clip(min(2**17 // features, 2**31 // (count**2 * (features + 640))), 4, 32))
+    step = 32 * int(np.clip(min(2**17 // features, 2**31 // (count**2 * (features + 640))), 4, 32))
+    if is_sparse(table.values):
+        return _OneByOne(table.values, tree, method, metric, threads), step
+    return _SideBySide(_summable(table, name), tree, method, name, thread_count(threads)), step
 
 
 def _levels(values: FloatArray) -> NDArray[np.int32]:
