@@ -70,13 +70,13 @@ void CodedBall::regroup(std::span<const Id> groups) {
   }
 }
 
-bool CodedBall::compact_for(Index queries) {
+bool CodedBall::compact_for(Index queries, Team& team) {
   constexpr Index pairs_per_move = 100;
   constexpr Index least_queries = 6;  // Fewer wait for the memory, and take as long.
   wasted_ += empty_places_ * std::max(queries, least_queries);
   if (wasted_ <= pairs_per_move * places()) return false;
-  codes_.full.compact();
-  if (codes_.has_sketches()) codes_.sketch.compact();
+  codes_.full.compact(team);
+  if (codes_.has_sketches()) codes_.sketch.compact(team);
   empty_places_ = wasted_ = 0;
   return true;
 }

@@ -41,7 +41,7 @@ class CodedBall {
 
   // Closes the empty places, if scanning them for so many more queries would bring their cost up to that of closing
   // them. Says whether it did.
-  bool compact_for(Index queries);
+  bool compact_for(Index queries, Team& team);
 
   // False only if no member outside the cluster's group has a bound of at most `limit`.
   bool can_reach(const Cluster& cluster, double limit) const;

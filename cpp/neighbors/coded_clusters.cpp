@@ -78,7 +78,7 @@ void CodedClusters::catch_up(Index queries) {
     changed_.clear();
   }
   for (CodedBall& ball : balls_) {
-    if (!ball.compact_for(queries)) continue;
+    if (!ball.compact_for(queries, team_)) continue;
     for (Id place = 0; place < ball.places(); ++place) places_[ball.id_at(place)] = place;
   }
   std::erase_if(changed_, [&](Id x) { return homes_[x] == no_id; });

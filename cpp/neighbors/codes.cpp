@@ -1,5 +1,7 @@
 #include "neighbors/codes.hpp"
 
+#include <array>
+
 #include "simd/dispatch.hpp"
 
 namespace fasthclust {
@@ -69,12 +71,15 @@ void CodeTable::clear(Index place) {
   codes_[place].id = codes_[place].group = head.group[lane] = no_id;
 }
 
-void CodeTable::set(Index place, const Code& code, const Word* words, Index stride) {
+void CodeTable::set(Index place, const Code& code, const Word* words) {
+  Word* out = words_.data() + offset_of(place);
+  for (Index k = 0, count = space_.words(); k < count; ++k) out[k * strip_width] = words[k];
+  set_head(place, code);
+}
+
+void CodeTable::set_head(Index place, const Code& code) {
   clear(place);
   codes_[place] = code;
-  Word* out = words_.data() + offset_of(place);
-  for (Index k = 0, count = space_.words(); k < count; ++k) out[k * strip_width] = words[k * stride];
-
   StripHead& head = heads_[place / strip_width];
   const Index lane = place % strip_width;
   const double unit = space_.unit;
@@ -100,14 +105,26 @@ void CodeTable::set_group(Index place, Id group) {
   codes_[place].group = heads_[place / strip_width].group[place % strip_width] = group;
 }
 
-void CodeTable::compact() {
-  Index kept = 0;
+void CodeTable::compact(Team& team) {
+  std::vector<Index> sources;
   for (Index place = 0; place < count_; ++place) {
     if (codes_[place].id == no_id) continue;
-    if (kept < place) set(kept, codes_[place], words_at(place), strip_width);
-    ++kept;
+    if (std::ssize(sources) < place) set_head(std::ssize(sources), codes_[place]);
+    sources.push_back(offset_of(place));
   }
-  end_at(kept);
+  end_at(std::ssize(sources));
+  sources.resize(round_up(count_, strip_width), sources.empty() ? 0 : sources.back());
+  // Line by line, and each thread with its own words.
+  team.for_ranges(space_.words(), std::min<Index>(ceil_div(space_.words(), team.size()), 128),
+                  [&](Index begin, Index end, int) {
+                    for (Index place = 0; place < count_; place += strip_width) {
+                      for (Index k = begin * strip_width; k < end * strip_width; k += strip_width) {
+                        std::array<Word, strip_width> line;  // NOLINT(*-member-init): filled before it is read
+                        for (Index lane = 0; lane < strip_width; ++lane) line[lane] = words_[sources[place + lane] + k];
+                        std::ranges::copy(line, &words_[offset_of(place) + k]);
+                      }
+                    }
+                  });
 }
 
 void CodeTable::open_gate(const Code& x, double limit, StripGates& gates, Index lane) const {

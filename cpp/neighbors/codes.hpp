@@ -9,6 +9,7 @@
 
 #include "simd/byte_kernels.hpp"
 #include "support/buffer.hpp"
+#include "support/team.hpp"
 
 namespace fasthclust {
 
@@ -90,14 +91,14 @@ class CodeTable {
   void reset(const CodeSpace& space, Index count);
 
   // Threads may set different places at once. A table whose codes are to pass gates must then `admit` each.
-  void set(Index place, const Code& code, const Word* words, Index stride = 1);
+  void set(Index place, const Code& code, const Word* words);
   void admit(Index place);
 
   void set_group(Index place, Id group);
   void clear(Index place);
 
   // Moves the codes up into the empty places, in their order.
-  void compact();
+  void compact(Team& team);
 
   // Makes a gate for x that is open to every code of this table whose lower bound is at most `limit`.
   void open_gate(const Code& x, double limit, StripGates& gates, Index lane) const;
@@ -107,6 +108,7 @@ class CodeTable {
 
  private:
   Index offset_of(Index place) const { return (place - place % strip_width) * space_.words() + place % strip_width; }
+  void set_head(Index place, const Code& code);
   void end_at(Index count);
 
   CodeSpace space_;

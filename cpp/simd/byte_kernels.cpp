@@ -25,6 +25,7 @@ struct Dot {
     return _mm512_dpbusd_epi32(sum, column, row);
 #endif
   }
+  static Sum plus(Sum a, Sum b) { return _mm512_add_epi32(a, b); }
   static void store(Sum sum, std::int32_t* out) { _mm512_storeu_si512(out, sum); }
 };
 
@@ -41,6 +42,7 @@ struct Dot {
     const Sum pairs = _mm256_maddubs_epi16(_mm256_abs_epi8(row), _mm256_sign_epi8(column, row));
     return _mm256_add_epi32(sum, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
   }
+  static Sum plus(Sum a, Sum b) { return _mm256_add_epi32(a, b); }
   static void store(Sum sum, std::int32_t* out) { _mm256_storeu_si256(reinterpret_cast<Sum*>(out), sum); }
 };
 
@@ -53,6 +55,7 @@ struct Dot {
   static int8x16_t column(const Word* words) { return vreinterpretq_s8_s32(vld1q_s32(words)); }
   static int8x16_t row(Word word) { return vreinterpretq_s8_s32(vdupq_n_s32(word)); }
   static Sum add(Sum sum, int8x16_t column, int8x16_t row) { return vdotq_s32(sum, column, row); }
+  static Sum plus(Sum a, Sum b) { return vaddq_s32(a, b); }
   static void store(Sum sum, std::int32_t* out) { vst1q_s32(out, sum); }
 };
 
@@ -81,6 +84,7 @@ struct Dot {
     return sum + ((pairs << 16) >> 16) + (pairs >> 16);
 #endif
   }
+  static Sum plus(Sum a, Sum b) { return a + b; }
   static void store(Sum sum, std::int32_t* out) { sum.store_unaligned(out); }
 };
 
@@ -103,15 +107,18 @@ std::uint32_t multiply_rows(const Tile& tile, std::uint32_t set, std::int32_t* o
   FASTHCLUST_UNROLL
   for (Index r = 0; r < Rows; ++r, set &= set - 1) rows[r] = strip + lowest_bit(set);
   for (Index first = 0; first < panel_width; first += Dot::vectors * Dot::lanes) {
-    Dot::Sum sums[Rows][Dot::vectors];
+    // Few rows would wait for their own additions, so they take the words in turn into several sums.
+    constexpr Index turns = Rows * Dot::vectors > 4 ? 1 : 8 / (Rows * Dot::vectors);
+    Dot::Sum sums[turns][Rows][Dot::vectors];
     FASTHCLUST_UNROLL
     for (Index r = 0; r < Rows; ++r) {
       const Dot::Sum start = Dot::start(tile.rows.heads[tile.row / strip_width].sum[rows[r] - strip]);
       FASTHCLUST_UNROLL
-      for (Index v = 0; v < Dot::vectors; ++v) sums[r][v] = start;
+      for (Index i = 0; i < turns * Dot::vectors; ++i)
+        sums[i % turns][r][i / turns] = i % turns == 0 ? start : Dot::start(0);
     }
     const Word* panel = tile.columns.words + (tile.column + first - first % strip_width) * words + first % strip_width;
-    for (Index k = 0; k < words * strip_width; k += strip_width) {
+    const auto add_word = [&](Index k, Dot::Sum(&to)[Rows][Dot::vectors]) {
       decltype(Dot::column(panel)) columns[Dot::vectors];
       FASTHCLUST_UNROLL
       for (Index v = 0; v < Dot::vectors; ++v) {
@@ -122,14 +129,24 @@ std::uint32_t multiply_rows(const Tile& tile, std::uint32_t set, std::int32_t* o
       for (Index r = 0; r < Rows; ++r) {
         const auto row = Dot::row(rows[r][k]);
         FASTHCLUST_UNROLL
-        for (Index v = 0; v < Dot::vectors; ++v) sums[r][v] = Dot::add(sums[r][v], columns[v], row);
+        for (Index v = 0; v < Dot::vectors; ++v) to[r][v] = Dot::add(to[r][v], columns[v], row);
       }
+    };
+    Index k = 0;
+    for (; k + turns * strip_width <= words * strip_width; k += turns * strip_width) {
+      FASTHCLUST_UNROLL
+      for (Index turn = 0; turn < turns; ++turn) add_word(k + turn * strip_width, sums[turn]);
     }
+    for (; turns > 1 && k < words * strip_width; k += strip_width) add_word(k, sums[0]);
     FASTHCLUST_UNROLL
     for (Index r = 0; r < Rows; ++r) {
       std::int32_t* products = out + (rows[r] - strip) * panel_width + first;
       FASTHCLUST_UNROLL
-      for (Index v = 0; v < Dot::vectors; ++v) Dot::store(sums[r][v], products + v * Dot::lanes);
+      for (Index v = 0; v < Dot::vectors; ++v) {
+        FASTHCLUST_UNROLL
+        for (Index turn = 1; turn < turns; ++turn) sums[0][r][v] = Dot::plus(sums[0][r][v], sums[turn][r][v]);
+        Dot::store(sums[0][r][v], products + v * Dot::lanes);
+      }
     }
   }
   return set;
