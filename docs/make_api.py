@@ -14,13 +14,14 @@ HEADER = """# API reference
 `python docs/make_api.py` writes this page from the docstrings. `fasthclust.hierarchy` and `fasthclust.fastcluster` keep
 the signatures of their originals: see [From SciPy](from-scipy.md) and [From fastcluster](from-sklearn.md).
 """
+LEFT_OUT = {("Dendrogram", "set"), ("Tree", "nodes")}  # matplotlib adds the first, and the second is the core's.
 
 
 def signature(function: Callable[..., Any]) -> str:
     bare = [
         parameter.replace(annotation=parameter.empty)
         for parameter in inspect.signature(function).parameters.values()
-        if parameter.name != "self"
+        if parameter.name not in ("self", "cls")
     ]
     return str(inspect.Signature(bare))
 
@@ -42,6 +43,7 @@ def entries(prefix: str, name: str, item: Any) -> list[str]:
         if not key.startswith("_")
         and (inspect.isfunction(member) or isinstance(member, property | cached_property | classmethod))
         and member.__doc__
+        and (name, key) not in LEFT_OUT
     ]
 
 

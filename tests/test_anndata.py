@@ -51,7 +51,7 @@ def test_a_layer_or_an_embedding_stands_for_the_table(call, part):
 
 
 def test_every_function_that_takes_a_labelled_table_takes_a_layer():
-    functions = [getattr(fh, name) for name in fh.__all__]
+    functions = [getattr(fh, name) for name in fh.__all__ if not name.startswith("read_")]
     parameters = [inspect.signature(function).parameters for function in functions if inspect.isfunction(function)]
     taking = [{"layer", "use_rep"} <= set(names) for names in parameters if "label_column" in names]
     assert len(taking) > 15

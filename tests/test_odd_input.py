@@ -408,3 +408,8 @@ def test_a_result_is_not_taken_for_a_table():
 def test_the_keys_of_a_dict_are_not_taken_for_labels(takes_labels):
     with pytest.raises(TypeError, match="not a dict"):
         takes_labels(fh.linkage(X), labels=dict(enumerate(NAMES)))
+
+
+def test_a_whole_number_beyond_float64_is_refused_in_words():
+    with pytest.raises(ValueError, match="beyond the range of float64"):
+        fh.linkage([[1, 2], [10**400, 3], [5, 6]])

@@ -2,6 +2,7 @@
 #include <optional>
 #include <string_view>
 
+#include "algorithms/divisive.hpp"
 #include "bindings/common.hpp"
 #include "bindings/distances.hpp"
 #include "bindings/search.hpp"
@@ -88,6 +89,20 @@ Array<Index> clusters(const Dissimilarities& source, std::string_view method, In
   return result;
 }
 
+py::tuple divide_all(const Dissimilarities& source, int threads, const py::object& progress) {
+  const Index n = source.size();
+  if (n < 2) throw py::value_error("clustering needs at least two observations");
+  Array<double> linkage({n - 1, Index{4}});
+  Array<Id> order(n);
+  run_job(pair_count(n) * (4 * source.cost() + 8), threads, progress,
+          [&, rows = linkage.mutable_data(), leaves = order.mutable_data()](Team& team) {
+            const Division division = divide(source, team);
+            write_linkage(division.merges, rows);
+            std::ranges::copy(division.order, leaves);
+          });
+  return py::make_tuple(linkage, order);
+}
+
 py::list as_list(const std::vector<Step>& steps) {
   py::list result;
   for (const Step& step : steps) result.append(py::make_tuple(step.strategy, step.declined, step.most_bytes));
@@ -125,6 +140,7 @@ void bind_clustering(py::module_& module) {
              py::arg("threads"), py::arg("progress"), py::arg("engine") = py::none());
   module.def("clusters", &clusters, py::arg("source"), py::arg("method"), py::arg("most_merges"), py::arg("height"),
              py::arg("threads"), py::arg("progress"), most_rows, py::arg("engine") = py::none());
+  module.def("divide", &divide_all, py::arg("source"), py::arg("threads"), py::arg("progress"));
   module.def("explain", &explained, py::arg("source"), py::arg("method"), py::arg("r_ties"), py::arg("most_merges"),
              py::arg("height"));
   module.def("explain", [](Index size, std::string_view method, bool r_ties, Index most_merges, double height) {

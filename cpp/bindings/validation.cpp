@@ -2,7 +2,6 @@
 #include <numeric>
 #include <string_view>
 
-#include "algorithms/divisive.hpp"
 #include "bindings/common.hpp"
 #include "distance/pairwise.hpp"
 #include "support/resources.hpp"
@@ -27,20 +26,6 @@ Options like_r(std::string_view method) {
   options.rule = rule_named(method);
   options.peer = Options::Peer::r;
   return options;
-}
-
-py::tuple divide_all(const Dissimilarities& source, int threads, const py::object& progress) {
-  const Index n = source.size();
-  if (n < 2) throw py::value_error("clustering needs at least two observations");
-  Array<double> linkage({n - 1, Index{4}});
-  Array<Id> order(n);
-  run_job(pair_count(n) * (4 * source.cost() + 8), threads, progress,
-          [&, rows = linkage.mutable_data(), leaves = order.mutable_data()](Team& team) {
-            const Division division = divide(source, team);
-            write_linkage(division.merges, rows);
-            std::ranges::copy(division.order, leaves);
-          });
-  return py::make_tuple(linkage, order);
 }
 
 py::tuple separation(const Dissimilarities& source, const Array<Id>& subcluster_of, const Array<Id>& cluster_of,
@@ -161,7 +146,6 @@ py::tuple consensus_counts(const Array<std::int16_t>& clusters, std::uint16_t st
 }  // namespace
 
 void bind_validation(py::module_& module) {
-  module.def("divide", &divide_all, "source"_a, "threads"_a, "progress"_a);
   module.def("separation", &separation, "source"_a, "subcluster_of"_a, "cluster_of"_a, "threads"_a, "progress"_a);
   py::class_<ResampledTable>(module, "ResampledTable").def(py::init(&resampled_table), "values"_a, "metric"_a);
   module.def("spearman_of_draw", &spearman_of_draw, "levels"_a, "draw"_a, "threads"_a);

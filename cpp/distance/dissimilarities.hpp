@@ -8,7 +8,7 @@
 #include <optional>
 #include <span>
 
-#include "distance/point_rows.hpp"
+#include "simd/point_rows.hpp"
 #include "support/types.hpp"
 
 namespace fasthclust {

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "distance/strips.hpp"
-#include "formulas/fold.hpp"
+#include "formulas/reduction.hpp"
 #include "simd/dispatch.hpp"
 #include "simd/row_kernels.hpp"
 #include "support/resources.hpp"
@@ -32,13 +32,13 @@ class ContractedMatrix::ClusterColumns final : public Columns {
 
   void distances(std::span<const Id> ids, Index begin, Index end, double* out, Index stride) const override {
     const Roster rows(matrix_.members_, ids);
-    with_fold(matrix_.members_.rule(), [&]<Fold Kind> {
+    with_reduction(matrix_.members_.rule(), [&]<Reduction Kind> {
       for (Index r = 0; r < std::ssize(ids); ++r) std::fill_n(out + r * stride, end - begin, 0.0);
       const Index last = roster_.starts[end];
       for (Index left = roster_.starts[begin] / alignment * alignment; left < last; left += tile_columns) {
         const Index first = std::max(left, roster_.starts[begin]);
-        fold_strip<Kind>(rows, left, first, std::min(last, left + tile_columns), out + (roster_.owners[first] - begin),
-                         stride);
+        reduce_strip<Kind>(rows, left, first, std::min(last, left + tile_columns),
+                           out + (roster_.owners[first] - begin), stride);
       }
     });
   }
@@ -47,9 +47,9 @@ class ContractedMatrix::ClusterColumns final : public Columns {
   static constexpr Index tile_rows = 8;
   static constexpr Index tile_columns = 384;
 
-  // Folds a cluster's rows with vector code, and then the columns [first, right) cluster by cluster.
-  template <Fold Kind>
-  void fold_strip(const Roster& rows, Index left, Index first, Index right, double* out, Index stride) const {
+  // Reduces a cluster's rows with vector code, and then the columns [first, right) cluster by cluster.
+  template <Reduction Kind>
+  void reduce_strip(const Roster& rows, Index left, Index first, Index right, double* out, Index stride) const {
     const auto& kernel = kernels<RowKernels>();
     alignas(64) std::array<double, tile_rows * tile_columns> tile;  // NOLINT(*-member-init): filled before it is read
     alignas(64) std::array<double, tile_columns> sums;              // NOLINT(*-member-init)
@@ -63,13 +63,13 @@ class ContractedMatrix::ClusterColumns final : public Columns {
       const Id owner = rows.owners[k];
       if (k == rows.starts[owner]) sums.fill(0);
       double* values = &tile[k % tile_rows * tile_columns];
-      kernel.fold(matrix_.members_.rule(), values, rows.weights[k], right - left, sums.data());
+      kernel.reduce(matrix_.members_.rule(), values, rows.weights[k], right - left, sums.data());
       if (k + 1 < rows.starts[owner + 1]) continue;
       double* results = out + owner * stride;
       for (Index j = first, column = roster_.owners[first]; j < right; ++column, ++results) {
         double result = *results;
         for (const Index stop = std::min(right, roster_.starts[column + 1]); j < stop; ++j) {
-          result = folded<Kind>(result, sums[j - left], roster_.weights[j]);
+          result = reduced<Kind>(result, sums[j - left], roster_.weights[j]);
         }
         *results = result;
       }

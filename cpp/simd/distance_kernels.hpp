@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "distance/point_rows.hpp"
 #include "formulas/flag_counts.hpp"
+#include "simd/point_rows.hpp"
 #include "support/types.hpp"
 
 namespace fasthclust {

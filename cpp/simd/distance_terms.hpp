@@ -1,4 +1,4 @@
-// The formulas of the metrics. Included by distance_kernels.cpp only.
+// The formulas of the metrics. Included by kernel files only.
 //
 // A term adds one feature of two rows to its running sums, and finishes them into a distance. Operations keep
 // SciPy's and R's order, since rounding decides ties, and are symmetric in the two rows bit for bit.

@@ -1,6 +1,6 @@
 #include "simd/row_kernels.hpp"
 
-#include "formulas/fold.hpp"
+#include "formulas/reduction.hpp"
 #include "simd/vector.hpp"
 
 namespace fasthclust {
@@ -89,13 +89,13 @@ Index below(const double* row, const double* ceilings, double least_ceiling, Ind
   return found;
 }
 
-void fold(Update rule, const double* values, double weight, Index count, double* results) {
-  with_fold(rule, [=]<Fold Kind> {
+void reduce(Update rule, const double* values, double weight, Index count, double* results) {
+  with_reduction(rule, [=]<Reduction Kind> {
     Index i = 0;
     for (; i + double_lanes <= count; i += double_lanes) {
-      folded<Kind>(load(results + i), load(values + i), weight).store_unaligned(results + i);
+      reduced<Kind>(load(results + i), load(values + i), weight).store_unaligned(results + i);
     }
-    for (; i < count; ++i) results[i] = folded<Kind>(Doubles(results[i]), Doubles(values[i]), weight).first();
+    for (; i < count; ++i) results[i] = reduced<Kind>(Doubles(results[i]), Doubles(values[i]), weight).first();
   });
 }
 
@@ -144,7 +144,7 @@ void widen(const float* values, Index count, double* out) {
 
 template <>
 const RowKernels& kernel_table<RowKernels, compiled_set>() {
-  static constexpr RowKernels table{least, first_within, update, below, fold, within, mirror, transform, widen};
+  static constexpr RowKernels table{least, first_within, update, below, reduce, within, mirror, transform, widen};
   return table;
 }
 

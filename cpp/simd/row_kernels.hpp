@@ -27,8 +27,8 @@ struct RowKernels {
   // Lists the positions at which row < max(ceilings, least_ceiling), and returns how many there are.
   Index (*below)(const double* row, const double* ceilings, double least_ceiling, Index count, Id* positions);
 
-  // Folds the values into the results, entry by entry.
-  void (*fold)(Update rule, const double* values, double weight, Index count, double* results);
+  // Reduces the values into the results, entry by entry.
+  void (*reduce)(Update rule, const double* values, double weight, Index count, double* results);
 
   // Whether each value is zero or lies in [low, high].
   bool (*within)(const double* values, Index count, double low, double high);

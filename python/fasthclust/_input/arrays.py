@@ -87,5 +87,7 @@ def _objects_as_floats(objects: NDArray[Any], what: str) -> FloatArray:
             raise ValueError(f"{what} must hold real numbers, but holds the {type(value).__name__} {value!r:.60}.")
     try:
         return np.where(is_missing(objects), np.nan, objects).astype(np.float64)
+    except OverflowError:
+        raise ValueError(f"{what} holds a whole number beyond the range of float64.") from None
     except TypeError as error:
         raise TypeError(f"{what} must be an array, nested lists or a data frame of numbers: {error}") from None

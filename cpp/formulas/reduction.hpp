@@ -8,24 +8,24 @@
 
 namespace fasthclust {
 
-enum class Fold : std::uint8_t { greatest, mean };
+enum class Reduction : std::uint8_t { greatest, mean };
 
 // For a double or a SIMD vector. The values are never negative, so a result starts at 0.
-template <Fold Kind, class V>
-V folded(V result, V value, double weight) {
+template <Reduction Kind, class V>
+V reduced(V result, V value, double weight) {
   using std::max;
-  if constexpr (Kind == Fold::greatest) {
+  if constexpr (Kind == Reduction::greatest) {
     return max(result, value);
   } else {
     return result + weight * value;
   }
 }
 
-// Returns body.template operator()<the rule's fold>().
+// Returns body.template operator()<the rule's reduction>().
 template <class Body>
-auto with_fold(Update rule, const Body& body) {
-  if (rule == Update::complete) return body.template operator()<Fold::greatest>();
-  return body.template operator()<Fold::mean>();
+auto with_reduction(Update rule, const Body& body) {
+  if (rule == Update::complete) return body.template operator()<Reduction::greatest>();
+  return body.template operator()<Reduction::mean>();
 }
 
 }  // namespace fasthclust

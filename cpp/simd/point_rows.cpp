@@ -1,4 +1,4 @@
-#include "distance/point_rows.hpp"
+#include "simd/point_rows.hpp"
 
 #include "simd/dispatch.hpp"
 #include "simd/distance_kernels.hpp"
