@@ -43,10 +43,10 @@ else()
   set(neondot_flags -march=armv8.2-a+dotprod)
 endif()
 if(FASTHCLUST_SANITIZE)
-  add_compile_options(-fsanitize=${FASTHCLUST_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+  add_compile_options(-fsanitize=${FASTHCLUST_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1 -O1)
   add_link_options(-fsanitize=${FASTHCLUST_SANITIZE})
   # Tracking the scope of every SIMD temporary makes a kernel take minutes to compile. Its reads and writes stay checked.
-  set(kernel_flags -O1 -fno-sanitize-address-use-after-scope)
+  set(kernel_flags -fno-sanitize-address-use-after-scope)
 endif()
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS cpp/*.cpp)

@@ -158,7 +158,7 @@ void CandidateLists::recall(Id x) {
     measure(first);
     best.consider({first.id, first.bound});
     const auto rivals = bring_forward(
-        list.candidates, [&](const Candidate& other) { return (other.bound <= best.limit()) & (other.id != best.id); });
+        list.candidates, [&](const Candidate& other) { return other.bound <= best.limit() && other.id != best.id; });
     std::ranges::sort(rivals, {}, &Candidate::bound);
     for (Candidate& next : rivals) {
       if (next.bound > best.limit()) break;

@@ -179,7 +179,7 @@ std::uint32_t members_of(Id group, const StripHead* heads) {
 }
 
 // The rows of a tile that are still in question, and what is known of them.
-struct Open {
+struct Open {  // NOLINT(*-member-init): filled before it is read
   alignas(64) std::int32_t own_products[strip_width * panel_width];
   const std::int32_t* products = own_products;
   std::uint32_t columns[strip_width];

@@ -11,6 +11,7 @@ namespace {
 template <Index Features>
 class TreeSearch {
  public:
+  // NOLINTNEXTLINE(*-member-init): filled before they are read
   TreeSearch(const KdView& tree, const double* center, double blur, Probe& probe) : tree_(tree), probe_(probe) {
     for (Index k = 0; k < (Features > 0 ? Features : tree.features); ++k) {
       const double spread = blur * (center[k] < 0 ? -center[k] : center[k]);
