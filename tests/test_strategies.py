@@ -10,6 +10,7 @@ import pytest
 from naive import METHODS, SHAPES, assert_every_merge_is_closest, assert_same_tree
 from numpy.testing import assert_allclose, assert_array_equal
 from routes import INDEXES, forced, traced
+from scipy.cluster.hierarchy import cophenet
 from scipy.cluster.hierarchy import linkage as scipy_linkage
 from scipy.spatial.distance import pdist, squareform
 
@@ -85,6 +86,19 @@ def test_rounds_give_the_peers_tree_or_decline_at_a_tie(method, r_ties):
             assert_same_tree(Z, forced("small square", x, method, r_ties=r_ties))
     assert 30 < len(reasons) < 120
     assert all("two distances tie" in reason for reason in reasons)
+
+
+@pytest.mark.parametrize("metric", ["cosine", "correlation"])
+def test_copies_and_their_multiples_may_still_be_apart_when_the_matrix_is_contracted(metric):
+    rng = np.random.default_rng(38)
+    for _ in range(5):
+        x = rng.normal(size=(400, 20))
+        x[:, 0] += np.where(np.arange(400) < 340, 10, -10)  # The chain comes to the last rows late.
+        for rows in 360 + rng.permutation(40).reshape(-1, 4):
+            x[rows] = x[rows[0]] * [[3], [1], [1], [1]]
+        Z = forced("nearest-neighbour chain", x, "complete", metric, index="candidate lists")
+        expected = scipy_linkage(x, "complete", metric)
+        assert_allclose(cophenet(Z), cophenet(expected), rtol=1e-10, atol=1e-14)
 
 
 def test_rounded_tables_go_straight_to_the_chain_and_a_hidden_tie_leads_there_too():

@@ -1,6 +1,7 @@
 #include "ties/chain_rows.hpp"
 
 #include <algorithm>
+#include <limits>
 
 namespace fasthclust {
 
@@ -20,7 +21,9 @@ NeighborAt<Height> ChainRows::nearest(Id slot) {
   }
   space_.neighborhood().recall({&x, 1});
   if (space_.neighborhood()[x].id == no_id) search_with_others(x);
-  const Height height = space_.link(x).height;
+  auto [height, y, tied] = space_.link(x);
+  // The angle between two distinct points can round to 0. Copies share an entry, so they must still merge first.
+  if (space_.next_copy(y) != no_id) height.value = std::max(height.value, std::numeric_limits<double>::min());
   return {space_.replay()[height.b].slot, height};
 }
 
