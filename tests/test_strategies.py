@@ -101,6 +101,12 @@ def test_copies_and_their_multiples_may_still_be_apart_when_the_matrix_is_contra
         assert_allclose(cophenet(Z), cophenet(expected), rtol=1e-10, atol=1e-14)
 
 
+def test_copies_in_the_sample_do_not_count_as_ties():
+    x = like_real("embeddings")[:3200].copy()
+    x[1600:] = x[1600:1610].repeat(160, axis=0)
+    assert fh.explain(x, "ward").strategy == UNTIED
+
+
 def test_rounded_tables_go_straight_to_the_chain_and_a_hidden_tie_leads_there_too():
     x = like_real("embeddings")[:3200].astype(float)
     assert fh.explain(x.round(1), "ward").declined[UNTIED] == "some distances tie"

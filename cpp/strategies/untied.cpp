@@ -24,14 +24,13 @@ bool sample_has_ties(const Job& job) {
   std::vector<double> values(pair_count(count));
   Team alone;
   pairwise(Subset(job.source, rows), values.data(), alone);
-  std::vector<bool> is_copy(count);
+  std::vector<Index> originals;
   std::vector<double> distinct;
-  for (Index i = 0; i < count; ++i) {
-    for (Index j = i + 1; j < count && !is_copy[i]; ++j) {
-      const double value = values[condensed_row(count, i) + j];
-      if (!(value > 0x1p-48)) is_copy[j] = true;
-      if (!is_copy[j]) distinct.push_back(value);
-    }
+  for (Index j = 0; j < count; ++j) {
+    const auto distance_from = [&](Index i) { return values[condensed_row(count, i) + j]; };
+    if (!std::ranges::all_of(originals, [&](Index i) { return distance_from(i) > 0x1p-48; })) continue;
+    for (const Index i : originals) distinct.push_back(distance_from(i));
+    originals.push_back(j);
   }
   std::ranges::sort(distinct);
   return std::ranges::adjacent_find(distinct) != distinct.end();
