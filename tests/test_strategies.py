@@ -13,6 +13,7 @@ from routes import INDEXES, forced, traced
 from scipy.cluster.hierarchy import cophenet
 from scipy.cluster.hierarchy import linkage as scipy_linkage
 from scipy.spatial.distance import pdist, squareform
+from test_pipelines import linux_only, run, unsanitized
 
 import fasthclust as fh
 
@@ -173,6 +174,25 @@ def test_a_strategy_that_declines_says_why_and_the_next_takes_over():
     Z, strategy = traced(x, "centroid")
     assert strategy == "row pool"
     assert_array_equal(Z, scipy_linkage(x, "centroid"))
+
+
+@linux_only
+@unsanitized
+def test_lists_of_ties_that_would_not_fit_are_refused_with_their_size():
+    message = run(
+        """
+        import resource, fasthclust as fh
+        x = np.hstack([np.eye(400).repeat(12, axis=0), np.tile(np.eye(12), (400, 1))])  # Each row has 410 nearest.
+        assert fh.explain(x, "ward").index == "candidate lists"
+        mapped = int(open("/proc/self/statm").read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+        resource.setrlimit(resource.RLIMIT_AS, (mapped + (90 << 20),) * 2)
+        try:
+            fh.linkage(x, "ward", threads=1)
+        except MemoryError as error:
+            print(error)
+        """
+    )
+    assert "needs up to 0.11 GiB" in message
 
 
 def test_many_copies_of_one_point_leave_the_heap_for_closest_pairs():

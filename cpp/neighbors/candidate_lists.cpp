@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "support/prefetch.hpp"
+#include "support/resources.hpp"
 
 namespace fasthclust {
 namespace {
@@ -14,6 +15,8 @@ constexpr Id least_hub_size = 5;
 constexpr Index hub_growth_per_list = 16;
 constexpr Index longest_hub_list = 32;  // in ordinary lists
 constexpr Index most_births_to_list = 32;
+
+constexpr Index candidates_per_portion = 1 << 23;
 
 // Gathers what several candidates say about each cluster. Each thread has one, which is never shrunk.
 template <class Note>
@@ -187,28 +190,41 @@ void CandidateLists::recall(std::span<const Id> batch) {
   });
 }
 
-// Where the bounds were too coarse to prove a neighbour, asks again for more.
+void CandidateLists::fill_lists(std::span<const Id> queries, Index length) {
+  batch_search_->search(queries, length, [&](Id x, std::span<const Neighbor> found, double floor) {
+    List& list = lists_[x];
+    list.floor = centroids_.bound_from(floor);
+    list.candidates.resize(found.size());
+    std::ranges::transform(found, list.candidates.begin(), [&](const Neighbor& neighbor) {
+      return candidate(neighbor.id, centroids_.bound_from(neighbor.distance));
+    });
+    list.births_seen = std::ssize(births_);
+    list.size = sizes_[x];
+    list.shorten(length);
+    forget(x);
+    recall(x);
+  });
+}
+
+// Where the bounds were too coarse to prove a neighbour, asks again for more. A list stays that long only if it holds
+// ties, which no estimate of the job's memory can foresee. So the longer lists are made in portions that must each fit.
 void CandidateLists::search(std::span<const Id> batch) {
-  std::vector<Id> queries(batch.begin(), batch.end());
   const bool hub = batch.size() == 1 && is_hub(batch[0]);
   const Index lists = hub ? std::min(1 + sizes_[batch[0]] / hub_growth_per_list, longest_hub_list) : 1;
-  for (Index length = std::exchange(first_length_, length_) * lists; !queries.empty(); length *= 4) {
-    batch_search_->search(queries, length, [&](Id x, std::span<const Neighbor> found, double floor) {
-      List& list = lists_[x];
-      list.floor = centroids_.bound_from(floor);
-      list.candidates.resize(found.size());
-      std::ranges::transform(found, list.candidates.begin(), [&](const Neighbor& neighbor) {
-        return candidate(neighbor.id, centroids_.bound_from(neighbor.distance));
-      });
-      list.births_seen = std::ssize(births_);
-      list.size = sizes_[x];
-      list.shorten(length);
-      forget(x);
-      recall(x);
-    });
-    std::erase_if(queries, [&](Id x) {
-      return known_[x].id != no_id || known_[x].distance == infinity || known_[x].distance > widened(limit_of(x));
-    });
+  Index length = std::exchange(first_length_, length_) * lists;
+  fill_lists(batch, length);
+  const auto is_answered = [&](Id x) {
+    return known_[x].id != no_id || known_[x].distance == infinity || known_[x].distance > widened(limit_of(x));
+  };
+  std::vector<Id> queries(batch.begin(), batch.end());
+  for (std::erase_if(queries, is_answered); !queries.empty(); std::erase_if(queries, is_answered)) {
+    length = std::min(4 * length, count());
+    for (std::span<const Id> left = queries; !left.empty();) {
+      const Index portion = std::min(std::ssize(left), ceil_div(candidates_per_portion, length));
+      require_memory(static_cast<double>(sizeof(Candidate) * portion * length));
+      fill_lists(left.first(portion), length);
+      left = left.subspan(portion);
+    }
   }
 }
 

@@ -52,6 +52,7 @@ class CandidateLists final : public Neighborhood {
   double bound_after(const Join& join, const Pair& parts, double third_size) const;
   void update(Id x);
   void recall(Id x);
+  void fill_lists(std::span<const Id> queries, Index length);
   bool is_hub(Id x) const;
   void follow_hub(const Merge& merge, const Join& join);
   void merge_lists(const Merge& merge, const Join& join);
