@@ -38,13 +38,21 @@ class MemberSets::Loaded {
   std::vector<double> values_;
 };
 
+std::array<MemberSets::Loaded, 2>& MemberSets::loaded_on_this_thread() {
+  thread_local std::array<Loaded, 2> loaded;
+  return loaded;
+}
+
+// A job's threads end with it, unless none could start and it ran on the caller's.
+MemberSets::~MemberSets() { loaded_on_this_thread() = {}; }
+
 Index MemberSets::next_serial() {
   static std::atomic<Index> last = 0;
   return ++last;
 }
 
 double MemberSets::distance(Id a, Id b, double limit) const {
-  thread_local Loaded loaded[2];
+  auto& loaded = loaded_on_this_thread();
   Loaded* inner = &loaded[0];
   Loaded* outer = &loaded[1];
   inner->select(*this, a);

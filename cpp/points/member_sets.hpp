@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "points/point_sets.hpp"
@@ -10,6 +11,7 @@ namespace fasthclust {
 class MemberSets final : public BoundedByCentroids {
  public:
   using BoundedByCentroids::BoundedByCentroids;
+  ~MemberSets() override;
 
   double distance(Id a, Id b, double limit) const override;
   void merge(Id gone, Id kept) override;
@@ -21,6 +23,7 @@ class MemberSets final : public BoundedByCentroids {
   };
   class Loaded;
 
+  static std::array<Loaded, 2>& loaded_on_this_thread();
   static Index next_serial();
 
   std::vector<std::vector<Member>> sets_ = std::vector<std::vector<Member>>(count());  // empty for one point
