@@ -30,7 +30,7 @@ def _megabytes(field):
     return int(re.search(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text()).group(1)) / 1024
 
 
-def _first_call(call, data):
+def first_call(call, data):
     """Its seconds, and on Linux the megabytes by which it raised the resident memory at its peak."""
     linux = sys.platform == "linux"
     if linux:
@@ -49,7 +49,7 @@ def as_test(races):
     @pytest.mark.parametrize(("race", "who"), entries)
     def test(benchmark, record_property, race, who):
         call, data = race.contenders[who], _input(race.recipe)
-        seconds, megabytes = _first_call(call, data)
+        seconds, megabytes = first_call(call, data)
         benchmark.group = race.name
         benchmark.extra_info["peak_megabytes"] = megabytes
         least_rounds = 1 if seconds > 1.5 else 3
