@@ -8,7 +8,8 @@
 namespace fasthclust {
 namespace {
 
-constexpr Index bytes_per_strip = Index{1} << 24;
+constexpr Index least_bytes_per_strip = Index{1} << 20;
+constexpr Index most_bytes_per_strip = Index{1} << 24;
 
 class Strips final : public Columns {
  public:
@@ -34,9 +35,11 @@ class Strips final : public Columns {
 }  // namespace
 
 std::unique_ptr<Columns> columns_in_strips(const Dissimilarities& source, std::span<const Id> ids, Team& team) {
-  const Index width = round_up(ceil_div(bytes_per_strip, source.bytes_per_column()), Columns::alignment);
+  const Index bytes = std::ssize(ids) * source.bytes_per_column();
+  const Index share = std::clamp(ceil_div(bytes, Index{team.size()}), least_bytes_per_strip, most_bytes_per_strip);
+  const Index width = round_up(ceil_div(share, source.bytes_per_column()), Columns::alignment);
   if (std::ssize(ids) <= width) return source.columns(ids);
-  require_memory(static_cast<double>(std::ssize(ids) * source.bytes_per_column()));
+  require_memory(static_cast<double>(bytes));
   return std::make_unique<Strips>(source, ids, width, team);
 }
 
