@@ -7,8 +7,8 @@ import pandas as pd
 import seaborn
 from r_data import genes
 from racing import Race, as_test
-from real import images
 from scipy.cluster import hierarchy
+from tables import expression
 
 import fasthclust as fh
 
@@ -40,7 +40,8 @@ TANGLEGRAMS = {"fasthclust": lambda pair: fh.plot.tanglegram(*pair)}
 
 
 def drawn(n, d):
-    return fh.plot.heatmap(images(n, d), method="ward.D2")
+    """Simulated, as no packaged table of expression is this large."""
+    return fh.plot.heatmap(pd.DataFrame(expression(n, d)), scale="rows", method="ward.D2")
 
 
 def as_page(result):

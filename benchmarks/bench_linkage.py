@@ -55,6 +55,12 @@ test_tables = as_test(
     for method in METHODS
 )
 
+test_repeated_rows = as_test(
+    Race(f"{method}, two counts of visits, n={n}", (visits, n, 2), linkages(method, peers=_peers(visits, method)))
+    for n in (1000, 2000, 5000)
+    for method in METHODS
+)
+
 test_condensed = as_test(
     Race(f"{method}, condensed {table.__name__}, n={n}", (condensed, table, n, None), linkages(method))
     for n in (10, *SIZES)

@@ -1,7 +1,6 @@
-"""Made-up, seeded inputs."""
+"""Made-up, seeded inputs, for sizes and awkward shapes that no real table here has."""
 
 import numpy as np
-import pandas as pd
 
 
 def _random(n, d):
@@ -24,22 +23,6 @@ def expression(n, d):
     rng = _random(n, d)
     signal = rng.laplace(size=(n, 8)) @ rng.normal(size=(8, d)) / 3
     return rng.normal(7, 2, size=(n, 1)) + rng.lognormal(-1, 0.5, size=(n, 1)) * (signal + rng.normal(size=(n, d)))
-
-
-def rounded(n, d):
-    return blobs(n, d).round(1)
-
-
-def positive(n, d):
-    return np.exp(blobs(n, d) / 3)
-
-
-def bits(n, d):
-    return _random(n, d).random((n, d)) < 0.2
-
-
-def with_gaps(n, d):
-    return pd.DataFrame(expression(n, d)).mask(_random(n, d).random((n, d)) < 0.02)
 
 
 def duplicates(n, d):
