@@ -203,6 +203,15 @@ def test_many_copies_of_one_point_leave_the_heap_for_closest_pairs():
     assert_same_tree(Z, scipy_linkage(x, "centroid"))
 
 
+@pytest.mark.parametrize("r_ties", [False, True])
+@pytest.mark.parametrize("method", METHODS)
+def test_counts_in_which_most_rows_repeat_keep_the_peers_tree(method, r_ties):
+    x = np.random.default_rng(39).poisson([1, 4], (2500, 2)).astype(float)
+    Z, strategy = traced(x, method, r_ties=r_ties)
+    assert_same_tree(Z, forced("row pool", x, method, r_ties=True) if r_ties else scipy_linkage(x, method))
+    assert strategy != "row pool" or (method in ("centroid", "median") and not r_ties)
+
+
 @pytest.mark.parametrize(("share", "expected"), [(0.2, "closest pairs"), (0.6, "row pool")])
 def test_a_dense_clump_never_stores_the_matrix_of_all_the_rest(share, expected):
     rng = np.random.default_rng(34)

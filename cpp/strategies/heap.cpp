@@ -1,5 +1,6 @@
 // SciPy's centroid and median linkage over a k-d tree. The layout of its heap breaks ties, so every step is kept.
 #include "algorithms/greedy.hpp"
+#include "points/duplicates.hpp"
 #include "strategies/on_points.hpp"
 #include "ties/heap_rows.hpp"
 
@@ -17,7 +18,16 @@ Reason should_not(const Job& job) {
   return job.keeps_peer_order ? has_too_few_points(job) : "at this size, ties may be broken in a quicker way";
 }
 
+bool has_too_many_copies(const Job& job, Team& team) {
+  Index pairs = 0;
+  for (const Id copies : find_distinct(job.source.embedding().value(), job.n, team).copies) {
+    pairs += pair_count(copies);
+  }
+  return pairs > thresholds::most_pairs_of_copies_in_heap(job.n);
+}
+
 Outcome run(const Job& job, Team& team) {
+  if (job.options.strategy.empty() && has_too_many_copies(job, team)) return ties_too_dense;
   PeerPoints peer(job, PointSpace::Copies::apart, true, team);
   HeapRows rows(peer.space);
   Merges merges = lazy_greedy(rows);

@@ -71,10 +71,12 @@ Reason has_too_few_points(const Job& job) {
   const Index for_lists = closed_form                    ? thresholds::fewest_rows_for_lists
                           : job.rule == Update::complete ? thresholds::fewest_rows_for_lists_in_complete
                                                          : thresholds::fewest_rows_for_lists_in_average;
-  const Index fewest = index_for(job) == SpatialIndex::kd_tree
-                           ? thresholds::fewest_rows_for_tree(points.features, closed_form)
-                           : std::max(for_lists, points.features);
-  const bool few = job.keeps_peer_order && job.n < fewest;
+  const bool in_tree = index_for(job) == SpatialIndex::kd_tree;
+  const Index fewest = job.rule == Update::single
+                           ? thresholds::fewest_rows_for_spanning_tree(points.features, in_tree, job.follows_r)
+                       : in_tree ? thresholds::fewest_rows_for_tree(points.features, closed_form)
+                                 : for_lists;
+  const bool few = job.keeps_peer_order && job.n < std::max(fewest, points.features);
   return few ? "there are too few observations for an index to pay" : nullptr;
 }
 

@@ -20,6 +20,10 @@ inline double replay_budget(Index n, double cost) { return 1e6 + (2 + cost) * st
 // They have a few times as many pairs as the tree has heights, so ties that it would meet are likely to show.
 inline Index rows_to_try_for_ties(Index n) { return std::min(n, static_cast<Index>(2.5 * std::sqrt(n))); }
 
+// SciPy's heap keeps copies apart, and each of them meets all the others several times. Beyond this the row pool is
+// quicker, or, where that needs much memory, the budget would run out.
+inline Index most_pairs_of_copies_in_heap(Index n) { return pair_count(n) / (n <= 10'000 ? 250 : 80); }
+
 // Of the edges that tie in single linkage.
 inline Index most_tied_edges(Index n) { return 1000 + 64 * n; }
 
@@ -62,6 +66,12 @@ inline Index fewest_rows_for_tree(Index features, bool closed_form) { return (cl
 inline constexpr Index fewest_rows_for_lists = 3000;
 inline constexpr Index fewest_rows_for_lists_in_complete = 9000;
 inline constexpr Index fewest_rows_for_lists_in_average = 25'000;  // on Euclidean distances
+
+// Prim's algorithm measures each pair once. R's order takes several passes, so that an index pays much sooner.
+inline Index fewest_rows_for_spanning_tree(Index features, bool in_tree, bool follows_r) {
+  if (in_tree) return follows_r ? most_rows_in_square : fewest_rows_for_tree(features, true);
+  return std::clamp((follows_r ? 20'000 : 100'000) / features, most_rows_in_square, fewest_rows_for_lists);
+}
 
 inline constexpr Index list_length = 24;
 inline constexpr Index list_length_for_single = 8;

@@ -17,6 +17,7 @@ Reason should_not(const Job& job) {
   if (!stored && job.keeps_peer_order && cost > thresholds::costly_pair_for_single) {
     return "the distances are too costly to compute twice";
   }
+  if (job.follows_r) return nullptr;  // The row pool needs several passes for R's order.
   const bool enough = stored ? job.n >= thresholds::fewest_stored_rows_for_two_passes
                              : job.n * cost >= thresholds::least_row_nanoseconds_for_two_passes;
   return enough ? nullptr : "there are too few observations for it to pay";

@@ -11,7 +11,11 @@ PeerSpace::PeerSpace(PointSpace& space, Replay& replay, bool takes_root, Team& t
     : space_(space), replay_(replay), takes_root_(takes_root), team_(team) {
   nodes_.assign(space.rows().begin(), space.rows().end());
   if (space.distinct().copies.empty()) return;
-  for (const Id row : space.rows()) next_copies_.push_back(space.distinct().copy_after(row));
+  for (const Id row : space.rows()) {
+    next_copies_.push_back(space.distinct().copy_after(row));
+    for (Id copy = next_copies_.back(); copy != no_id; copy = space.distinct().copy_after(copy))
+      replay.mark_copy(copy, row);
+  }
 }
 
 double PeerSpace::value_of(double distance) const {

@@ -19,7 +19,7 @@ Replay::Replay(const CheckedView& view, Update rule, double budget, const Team& 
       pair_cost_(25 * view.source().cost()),  // A lone pair has no use for vector code.
       team_(team) {
   nodes_.reserve(2 * leaves());
-  for (Id x = 0; x < leaves(); ++x) nodes_.push_back({.slot = x});
+  for (Id x = 0; x < leaves(); ++x) nodes_.push_back({.slot = x, .original = x});
 }
 
 Id Replay::join(Id a, Id b, Id slot) {
@@ -38,7 +38,11 @@ void Replay::ask(Id a, Id b) {
       return answers_.push_back(found->second);
     }
   }
-  if (task.younger >= leaves()) return tasks_.push_back(task);
+  if (task.younger >= leaves()) {
+    const Node& node = nodes_[task.younger];
+    const bool is_known = task.older < leaves() && node.original == nodes_[task.older].original;
+    return is_known ? answers_.push_back(node.to_original) : tasks_.push_back(task);
+  }
   spend(pair_cost_);
   answers_.push_back(view_.pair(a, b));
 }
@@ -68,6 +72,10 @@ double Replay::distance(Id a, Id b) {
       const Join join{static_cast<double>(nodes_[node.lower].size), static_cast<double>(nodes_[node.higher].size),
                       node.height};
       answers_.back() = updated(rule_, answers_.back(), higher, nodes_[older].size, join);
+      if (older < leaves()) {
+        node.original = nodes_[older].original;
+        node.to_original = answers_.back();
+      }
       tasks_.pop_back();
       spend(update_cost);
       team_.checkpoint();

@@ -35,6 +35,10 @@ class Replay {
     Id size = 1;
     bool is_remembered = false;  // whether any of its dissimilarities is
     double height = -1;          // the peer's, once it has been replayed
+    // Of an observation: the first of its copies. Of a merge: that of the last observation that it was measured
+    // against. All copies are equally far from it, so that two runs of copies take |A| + |B| steps.
+    Id original = no_id;
+    double to_original = 0;
   };
 
   // `budget` is in nanoseconds, roughly. With none, it only keeps the record, and heights compare as they are.
@@ -44,6 +48,9 @@ class Replay {
   Index leaves() const { return view_.size(); }
   Index nodes() const { return std::ssize(nodes_); }
   const Node& operator[](Id node) const { return nodes_[node]; }
+
+  // For two observations that are equally far from every other, bit for bit.
+  void mark_copy(Id copy, Id original) { nodes_[copy].original = original; }
 
   // Records the next merge, and returns its node.
   Id join(Id a, Id b, Id slot);
