@@ -12,7 +12,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial import distance
 
 import fasthclust as fh
-from fasthclust import fastcluster
+from fasthclust import _core, fastcluster
 from fasthclust.sklearn import AgglomerativeClustering
 
 
@@ -413,3 +413,11 @@ def test_the_keys_of_a_dict_are_not_taken_for_labels(takes_labels):
 def test_a_whole_number_beyond_float64_is_refused_in_words():
     with pytest.raises(ValueError, match="beyond the range of float64"):
         fh.linkage([[1, 2], [10**400, 3], [5, 6]])
+
+
+def test_the_core_copies_a_matrix_that_dask_has_left_misaligned():
+    d = distance.pdist(np.random.default_rng(0).random((30, 2)))
+    odd = np.frombuffer(b"." + d.tobytes(), offset=1)
+    source = _core.stored(odd, 30, False)
+    assert source._arrays.flags.aligned
+    assert_array_equal(_core.condensed(source, 1, None), d)

@@ -20,9 +20,9 @@
 namespace fasthclust {
 namespace {
 
-// An argument that is read in place. It is bound without conversion, so that what is kept alive is what is read.
+// An argument that is read in place, unless it is misaligned. It is bound without conversion of its type or layout.
 template <class T>
-using InPlace = py::array_t<T, py::array::c_style>;
+using InPlace = py::array_t<T, int{py::array::c_style} | py::detail::npy_api::NPY_ARRAY_ALIGNED_>;
 
 // Magnitudes between these can be subtracted, squared and summed without rescaling.
 constexpr double least_plain = 0x1p-200;
