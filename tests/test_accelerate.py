@@ -41,7 +41,7 @@ def with_seaborn():
 
 
 def with_scanpy():
-    scanpy = pytest.importorskip("scanpy")
+    scanpy = pytest.importorskip("scanpy", exc_type=ImportError)  # It does not yet load with NumPy 2.6.
     cells = scanpy.AnnData(X, pd.DataFrame({"type": pd.Categorical(list("abcdefgh") * 8)}).rename(index=str))
     return scanpy.tl.dendrogram(cells, "type", use_rep="X", inplace=False)["linkage"]
 

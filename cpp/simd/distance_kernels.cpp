@@ -272,7 +272,8 @@ Doubles short_mahalanobis(const PointSet& points, const Difference& difference_i
     return Features % 2 == 0 ? paired : paired + values[Features - 1] * differences[Features - 1];
   };
   FASTHCLUST_UNROLL for (int k = 0; k < Features; ++k) differences[k] = difference_in(k);
-  FASTHCLUST_UNROLL for (int k = 0; k < Features; ++k) products[k] = dot_with_differences(points.spread + k * Features);
+  FASTHCLUST_UNROLL for (Index k = 0; k < Features; ++k) products[k] =
+      dot_with_differences(points.spread + k * Features);
   return xsimd::sqrt(xsimd::max(dot_with_differences(products) + 0.0, Doubles(0.0)));  // Adding 0 turns -0 into 0.
 }
 
