@@ -111,7 +111,8 @@ Edge DenseContraction::merge(const Edge& edge) {
   for (const Link link : older) {
     if (link.other == edge.b) continue;
     links.push_back(
-        {is_marked(link.other) ? parallel_cost(rule_, link.cost, costs_[link.other], share) : link.cost, link.other});
+        {is_marked(link.other) ? parallel_cost(rule_, link.cost, costs_[link.other], share) : double{link.cost},
+         link.other});
     marks_[link.other / 64] &= ~(std::uint64_t{1} << link.other % 64);
   }
   for (const Link link : younger) {

@@ -5,6 +5,7 @@
 
 #include "formulas/lance_williams.hpp"
 #include "graph/edges.hpp"
+#include "support/packed_double.hpp"
 
 namespace fasthclust {
 
@@ -27,12 +28,10 @@ class DenseContraction {
   Edge merge(const Edge& edge);
 
  private:
-#pragma pack(push, 4)
   struct Link {
-    double cost;
+    PackedDouble cost;
     Id other;
   };
-#pragma pack(pop)
 
   void catch_up(std::vector<Link>& links);
   Edge cheapest_listed(Id x) const;

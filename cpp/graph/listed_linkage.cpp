@@ -101,7 +101,8 @@ class LinkedForest {
       }
       Sum& sum = sums_[nodes_[other].sum];
       const double share = weight(part) * weight(link.neighbor);
-      sum.value = rule_ == Update::complete ? std::max(sum.value, link.distance) : sum.value + share * link.distance;
+      sum.value =
+          rule_ == Update::complete ? std::max<double>(sum.value, link.distance) : sum.value + share * link.distance;
       sum.weight += share;
       sum.pairs += static_cast<double>(size(part)) * size(link.neighbor);
     }

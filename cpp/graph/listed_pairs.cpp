@@ -55,7 +55,7 @@ ListedPairs::ListedPairs(const Entries& entries, double absent, double tolerance
 
 double ListedPairs::pair(Id i, Id j) const {
   const auto found = std::ranges::lower_bound(links_[i], j, {}, [](const Link& link) { return link.neighbor; });
-  return found != links_[i].end() && found->neighbor == j ? found->distance : absent_;
+  return found != links_[i].end() && found->neighbor == j ? double{found->distance} : absent_;
 }
 
 std::unique_ptr<Columns> ListedPairs::columns(std::span<const Id> ids) const {

@@ -4,15 +4,14 @@
 
 #include "distance/dissimilarities.hpp"
 #include "graph/edges.hpp"
+#include "support/packed_double.hpp"
 
 namespace fasthclust {
 
-#pragma pack(push, 4)
 struct Link {
   Id neighbor;
-  double distance;
+  PackedDouble distance;
 };
-#pragma pack(pop)
 
 // Dissimilarities of which some are listed, and all the others have one value that none of those exceeds.
 class ListedPairs final : public Dissimilarities {
