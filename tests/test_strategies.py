@@ -212,13 +212,21 @@ def test_counts_in_which_most_rows_repeat_keep_the_peers_tree(method, r_ties):
     assert strategy != "row pool" or (method in ("centroid", "median") and not r_ties)
 
 
-@pytest.mark.parametrize(("share", "expected"), [(0.2, "closest pairs"), (0.6, "row pool")])
-def test_a_dense_clump_never_stores_the_matrix_of_all_the_rest(share, expected):
+@pytest.mark.parametrize("r_ties", [False, True])
+@pytest.mark.parametrize("share", [0.2, 0.6])
+def test_a_dense_clump_that_merges_early_stays_on_the_index(share, r_ties):
     rng = np.random.default_rng(34)
     x = rng.normal(size=(6000, 2)) * np.where(rng.random((6000, 1)) < share, 1e-4, 1)
-    Z, strategy = traced(x, "average", r_ties=True)
-    assert strategy == expected
-    assert_same_tree(Z, forced("row pool", x, "average", r_ties=True))
+    Z, strategy = traced(x, "average", r_ties=r_ties)
+    assert strategy == indexed("average", r_ties)
+    assert_same_tree(Z, forced("row pool", x, "average", r_ties=r_ties))
+
+
+def test_a_huge_cluster_that_keeps_growing_leaves_the_index():
+    rng = np.random.default_rng(40)
+    x = rng.normal(size=(3500, 60)) * rng.lognormal(0, 0.5, (3500, 1))
+    with pytest.raises(ValueError, match="grew very large"):
+        forced("nearest-neighbour chain", x, "average")
 
 
 @pytest.mark.parametrize("method", ["centroid", "median"])

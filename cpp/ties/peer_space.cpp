@@ -74,11 +74,9 @@ void PeerSpace::record(const Merge& merge, Id slot) {
 }
 
 void PeerSpace::contract_if_ready() {
-  has_outgrown_index_ = space_.is_ready_to_contract() && !space_.would_store_matrix();
-  if (space_.is_ready_to_contract() && !has_outgrown_index_) {
-    space_.contract();
-    is_contracted_ = true;
-  }
+  if (!space_.is_ready_to_contract() || !space_.would_store_matrix()) return;
+  space_.contract();
+  is_contracted_ = true;
 }
 
 Id PeerSpace::merge(Id x, Id y, const Height& height, Id slot) {
@@ -87,6 +85,8 @@ Id PeerSpace::merge(Id x, Id y, const Height& height, Id slot) {
   record(merge, slot);
   if (!is_contracted_) team_.report(1 - static_cast<double>(space_.live()) / std::ssize(nodes_));
   contract_if_ready();
+  // A chain may finish one region before it starts on the next. A huge cluster is costly only if it keeps growing.
+  if (space_.is_ready_to_contract() && replay_[nodes_[merge.b]].size > replay_.leaves() / 8) --huge_merges_left_;
   return merge.b;
 }
 

@@ -50,9 +50,9 @@ class PeerSpace {
 
   // The ties may be too many, or the distances too small, for replaying to be the way. Or sets of points may have
   // outgrown the index while they are still too many to store their matrix.
-  bool has_given_up() const { return replay_.is_spent() || has_outgrown_index_; }
+  bool has_given_up() const { return replay_.is_spent() || has_outgrown_index(); }
   void give_up_at_a_tie() { gives_up_at_a_tie_ = true; }
-  bool has_outgrown_index() const { return has_outgrown_index_; }
+  bool has_outgrown_index() const { return huge_merges_left_ < 0; }
 
   // Gives the merges whose heights lie within rounding of another's the peer's heights. `merges` are the peer's, in
   // its order. They are sorted as SciPy sorts them if `sort` says so, and otherwise only neighbours are compared.
@@ -72,7 +72,7 @@ class PeerSpace {
   std::vector<Link> rivals_;
   bool gives_up_at_a_tie_ = false;
   bool is_contracted_ = false;
-  bool has_outgrown_index_ = false;
+  Index huge_merges_left_ = 64;
 };
 
 }  // namespace fasthclust
