@@ -110,7 +110,7 @@ def test_single_linkage_through_the_filter_gives_scipys_tree(shape):
     assert_same_tree(fh.linkage(x, "single"), scipy_linkage(x, "single"))
 
 
-def test_single_linkage_by_shortlists_gives_scipys_tree():
+def test_single_linkage_by_two_passes_gives_scipys_tree():
     x = SHAPES["blobs"](np.random.default_rng(6), 1100, 1000)
     assert_same_tree(as_if_large(x, "single", "cityblock", threads=2), scipy_linkage(x, "single", "cityblock"))
 

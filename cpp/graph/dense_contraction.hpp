@@ -30,7 +30,7 @@ class DenseContraction {
  private:
   struct Link {
     PackedDouble cost;
-    Id other;
+    Id other = no_id;
   };
 
   void catch_up(std::vector<Link>& links);
